@@ -1,0 +1,18 @@
+//! Builds, signs and verifies webhook requests in Sealpost's wire formats.
+//!
+//! A sender prepares one [`Wire`], and one [`SigningKey`] for each endpoint. A receiver calls [`verify`].
+//! Nothing here does I/O or reads a clock.
+
+mod brand;
+mod envelope;
+mod format;
+mod key;
+mod verify;
+mod wire;
+
+pub use brand::{Brand, InvalidBrand};
+pub use envelope::Message;
+pub use format::{Format, UnknownFormat};
+pub use key::{SigningKey, UnusableSecret, generate_secret};
+pub use verify::{TOLERANCE_SECONDS, VerifyError, verify};
+pub use wire::{InvalidApiVersion, Wire};

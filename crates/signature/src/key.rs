@@ -1,0 +1,97 @@
+//! Secrets, and the keys that each format takes from them.
+
+use std::{fmt, ops::RangeInclusive};
+
+use base64::{
+    Engine, alphabet,
+    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
+    prelude::BASE64_STANDARD,
+};
+use ring::hmac;
+
+use crate::Format;
+
+const SECRET_PREFIX: &str = "whsec_";
+const GENERATED_SECRET_BYTES: usize = 32;
+
+// Both ranges are wide, so that a host can move in with the secrets that its receivers already hold.
+const STANDARD_KEY_BYTES: RangeInclusive<usize> = 16..=512;
+const TEXT_SECRET_BYTES: RangeInclusive<usize> = 8..=1024;
+
+/// Receivers' libraries overlook missing padding and stray final bits, so secrets in use have both.
+const FORGIVING_BASE64: GeneralPurpose = GeneralPurpose::new(
+    &alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+/// A new secret, which every format can use.
+pub fn generate_secret() -> String {
+    let random: [u8; GENERATED_SECRET_BYTES] = rand::random();
+    format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random))
+}
+
+/// Why a format cannot use a secret. The text never quotes the secret.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum UnusableSecret {
+    #[error(
+        "a secret for the standard format is whsec_ followed by base64; \
+         give one of that form, or choose the compact or versioned format, which take any text"
+    )]
+    NotBase64,
+    #[error("the secret makes a key of {bytes} bytes; give one that makes {} to {}", allowed.start(), allowed.end())]
+    Length { bytes: usize, allowed: RangeInclusive<usize> },
+    #[error("the secret holds a line break or another control character; remove it")]
+    ControlCharacter,
+}
+
+/// An endpoint's secret, prepared once for signing and verifying in its format.
+#[derive(Clone)]
+pub struct SigningKey {
+    format: Format,
+    hmac: hmac::Key,
+}
+
+impl SigningKey {
+    /// `standard` takes the base64 of 16 to 512 bytes, with or without `whsec_` and padding.
+    /// The other formats take 8 to 1,024 bytes of text, and use all of it as the key.
+    pub fn new(format: Format, secret: &str) -> Result<Self, UnusableSecret> {
+        if secret.contains(char::is_control) {
+            return Err(UnusableSecret::ControlCharacter);
+        }
+        let (key, allowed) = match format {
+            Format::Standard => {
+                let encoded = secret.strip_prefix(SECRET_PREFIX).unwrap_or(secret);
+                (FORGIVING_BASE64.decode(encoded).map_err(|_| UnusableSecret::NotBase64)?, STANDARD_KEY_BYTES)
+            }
+            Format::Compact | Format::Versioned => (secret.as_bytes().to_vec(), TEXT_SECRET_BYTES),
+        };
+        if !allowed.contains(&key.len()) {
+            return Err(UnusableSecret::Length { bytes: key.len(), allowed });
+        }
+        Ok(Self { format, hmac: hmac::Key::new(hmac::HMAC_SHA256, &key) })
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Signs the parts joined by full stops, without copying them.
+    pub(crate) fn sign(&self, parts: &[&[u8]]) -> hmac::Tag {
+        let mut context = hmac::Context::with_key(&self.hmac);
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                context.update(b".");
+            }
+            context.update(part);
+        }
+        context.sign()
+    }
+}
+
+impl fmt::Debug for SigningKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SigningKey").finish_non_exhaustive()
+    }
+}
