@@ -1,0 +1,25 @@
+//! Peers for tests, all on loopback: webhook receivers, raw TCP servers, a DNS server and a certificate authority.
+//!
+//! Each peer stops when it is dropped. Helpers panic instead of returning errors, and every wait has a deadline.
+
+mod authority;
+mod dns;
+mod listener;
+mod raw;
+mod receiver;
+
+use std::time::Duration;
+
+pub use authority::Authority;
+pub use dns::DnsServer;
+pub use listener::RefusedPort;
+pub use raw::{RawServer, read_request, reset};
+pub use receiver::{Gate, Received, Receiver, ReceiverBuilder, Reply};
+
+/// How long a test waits for something that should happen at once. Generous, since only a failing test spends it.
+pub const DEADLINE: Duration = Duration::from_secs(30);
+
+/// Awaits `future`, and panics with `what` if that takes longer than [`DEADLINE`].
+pub async fn within_deadline<T>(what: &str, future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(DEADLINE, future).await.unwrap_or_else(|_| panic!("waited {DEADLINE:?} for {what}"))
+}
