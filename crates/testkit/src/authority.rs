@@ -36,7 +36,11 @@ impl Authority {
         let names: Vec<String> = names.iter().map(ToString::to_string).collect();
         let certificate = CertificateParams::new(names).and_then(|params| params.signed_by(&key, &self.issuer));
         let chain = vec![certificate.expect("a certificate").der().clone()];
-        let mut config = ServerConfig::builder()
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds without aws-lc")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let mut config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .expect("ring supports the default TLS versions")
             .with_no_client_auth()
             .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())
             .expect("a matching key");
