@@ -1,0 +1,69 @@
+//! Opening a connection, and speaking HTTP over it.
+
+mod dial;
+mod http1;
+mod http2;
+mod metered;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::header::CONTENT_LENGTH;
+use http::{HeaderMap, Method, Request, Uri};
+use tokio::io::{AsyncRead, AsyncWrite};
+
+pub(crate) use http1::Http1;
+pub(crate) use http2::Http2;
+
+use crate::attempt::{Progress, Stage};
+use crate::tls::ALPN_HTTP2;
+use crate::{Destination, Egress, Failure};
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+pub(crate) enum Connection {
+    Http1(Box<Http1>),
+    Http2(Arc<Http2>),
+}
+
+impl Connection {
+    pub fn address(&self) -> IpAddr {
+        match self {
+            Self::Http1(http1) => http1.address,
+            Self::Http2(http2) => http2.address,
+        }
+    }
+}
+
+/// Connects to one of `addresses`, and to nothing else.
+pub(crate) async fn open(
+    egress: &Egress,
+    to: &Destination,
+    addresses: &[IpAddr],
+    progress: &mut Progress,
+) -> Result<Connection, Failure> {
+    let (tcp, address, slot) = dial::first_to_answer(&egress.pool, addresses, to.port(), progress).await?;
+    if !to.is_https() {
+        return Ok(Connection::Http1(Http1::start(Box::new(tcp), address, slot).await?));
+    }
+    progress.stage = Stage::Handshaking;
+    let tls = egress.tls.connect(to.server_name(), tcp).await.map_err(|error| Failure::handshaking(&error))?;
+    Ok(if tls.get_ref().1.alpn_protocol() == Some(ALPN_HTTP2) {
+        Connection::Http2(Http2::start(tls, address, slot).await.map_err(|error| Failure::from(&error))?)
+    } else {
+        Connection::Http1(Http1::start(Box::new(tls), address, slot).await?)
+    })
+}
+
+/// The headers are copied, since the request may have to be sent again.
+fn post_head(uri: Uri, headers: &HeaderMap, body: &Bytes) -> Request<()> {
+    let mut request = Request::new(());
+    *request.method_mut() = Method::POST;
+    *request.uri_mut() = uri;
+    *request.headers_mut() = headers.clone();
+    request.headers_mut().insert(CONTENT_LENGTH, body.len().into());
+    request
+}

@@ -1,0 +1,142 @@
+//! Why an attempt got no answer, in words that say what to check. Nothing that a receiver sent is quoted.
+
+use std::error::Error;
+use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
+
+use rustix::io::Errno;
+use rustls::CertificateError;
+
+use crate::Refusal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    Timeout,
+    Dns,
+    Connect,
+    Reset,
+    Tls,
+    Protocol,
+    DestinationRefused,
+    /// Our own trouble, and not the receiver's: out of files, ports or memory.
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub detail: String,
+}
+
+impl Failure {
+    pub(crate) fn new(kind: FailureKind, detail: impl Into<String>) -> Self {
+        Self { kind, detail: detail.into() }
+    }
+
+    /// `Some` if this machine ran out of something.
+    pub(crate) fn local(error: &io::Error) -> Option<Self> {
+        matches!(Errno::from_io_error(error)?, Errno::MFILE | Errno::NFILE | Errno::NOBUFS | Errno::NOMEM)
+            .then(|| Self::exhausted(error))
+    }
+
+    fn exhausted(error: &io::Error) -> Self {
+        let detail = format!("Sealpost could not use a socket: {error}. Check its limits on files, ports and memory.");
+        Self::new(FailureKind::Local, detail)
+    }
+
+    pub(crate) fn connecting(address: SocketAddr, error: &io::Error) -> Self {
+        // For IPv6 the same error usually means that this machine has no IPv6 address, which waiting would not mend.
+        if address.is_ipv4() && error.kind() == ErrorKind::AddrNotAvailable {
+            return Self::exhausted(error);
+        }
+        Self::local(error).unwrap_or_else(|| {
+            let (port, cause) = (address.port(), error.kind());
+            let mend = "Check that the receiver is running and that its firewall lets Sealpost in.";
+            Self::new(FailureKind::Connect, format!("Could not connect to port {port}: {cause}. {mend}"))
+        })
+    }
+
+    pub(crate) fn handshaking(error: &io::Error) -> Self {
+        if error.kind() == ErrorKind::UnexpectedEof {
+            let detail =
+                "The receiver hung up during the TLS handshake. Check that this port serves HTTPS for this name.";
+            return Self::new(FailureKind::Tls, detail);
+        }
+        Self::from(error)
+    }
+
+    pub(crate) fn reset() -> Self {
+        let detail = "The receiver closed the connection without answering. Check its logs, and any proxy before it.";
+        Self::new(FailureKind::Reset, detail)
+    }
+
+    pub(crate) fn protocol() -> Self {
+        let detail = "The answer was not valid HTTP, or its headers were too large. \
+                      Check the URL's scheme and port, and what the receiver sends.";
+        Self::new(FailureKind::Protocol, detail)
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(FailureKind::DestinationRefused, refusal.to_string())
+    }
+}
+
+/// An error on an open connection.
+impl From<&io::Error> for Failure {
+    fn from(error: &io::Error) -> Self {
+        match error.get_ref().and_then(|inner| inner.downcast_ref::<rustls::Error>()) {
+            Some(error) => error.into(),
+            None if error.kind() == ErrorKind::QuotaExceeded => Self::protocol(),
+            None => Self::local(error).unwrap_or_else(Self::reset),
+        }
+    }
+}
+
+impl From<&rustls::Error> for Failure {
+    fn from(error: &rustls::Error) -> Self {
+        use CertificateError::*;
+        let detail = match error {
+            rustls::Error::InvalidCertificate(problem) => match problem {
+                Expired | ExpiredContext { .. } => "The receiver's certificate has expired. Renew it.",
+                NotValidForName | NotValidForNameContext { .. } => {
+                    "The receiver's certificate is for another name. Check that it covers the URL's host."
+                }
+                UnknownIssuer => {
+                    "The receiver's certificate is not from a trusted authority. \
+                     Check that it is not self-signed and that the receiver sends the whole chain."
+                }
+                _ => "The receiver's certificate is not valid. Check its dates, signature, chain and key usage.",
+            },
+            rustls::Error::InvalidMessage(_) => {
+                "The receiver did not answer in TLS. Check that this port serves HTTPS."
+            }
+            _ => {
+                "TLS could not be agreed with the receiver. \
+                 Check that it offers TLS 1.2 or 1.3 for this name and requires no client certificate."
+            }
+        };
+        Self::new(FailureKind::Tls, detail)
+    }
+}
+
+impl From<&hyper::Error> for Failure {
+    fn from(error: &hyper::Error) -> Self {
+        match error.source().and_then(|source| source.downcast_ref::<io::Error>()) {
+            Some(error) => error.into(),
+            None if error.is_incomplete_message() || error.is_canceled() || error.is_closed() => Self::reset(),
+            None => Self::protocol(),
+        }
+    }
+}
+
+impl From<&h2::Error> for Failure {
+    fn from(error: &h2::Error) -> Self {
+        match error.get_io() {
+            Some(error) => error.into(),
+            None if error.is_remote() && error.reason() != Some(h2::Reason::PROTOCOL_ERROR) => Self::reset(),
+            None => Self::protocol(),
+        }
+    }
+}
