@@ -33,12 +33,17 @@ pub struct Wire {
 
 impl Wire {
     pub fn new(brand: &Brand, api_version: &str) -> Result<Self, InvalidApiVersion> {
+        Self::check_api_version(api_version)?;
+        let user_agent = format!("{brand}-Webhook/{api_version}").try_into().map_err(|_| InvalidApiVersion)?;
+        Ok(Self { brand: brand.clone(), api_version: api_version.to_owned(), user_agent })
+    }
+
+    pub fn check_api_version(api_version: &str) -> Result<(), InvalidApiVersion> {
         let printable = api_version.bytes().all(|byte| byte.is_ascii_graphic());
         if !printable || !(1..=MAX_API_VERSION_CHARS).contains(&api_version.len()) {
             return Err(InvalidApiVersion);
         }
-        let user_agent = format!("{brand}-Webhook/{api_version}").try_into().map_err(|_| InvalidApiVersion)?;
-        Ok(Self { brand: brand.clone(), api_version: api_version.to_owned(), user_agent })
+        Ok(())
     }
 
     /// The headers and body of one attempt, in the key's format.

@@ -1,0 +1,114 @@
+//! Wires the crates into a running server, and stops them in order.
+
+use std::net::SocketAddr;
+
+use anyhow::{Context, Result};
+use sealpost_engine::{Clock, Engine, Vault};
+use sealpost_model::DeliveryPolicy;
+use sealpost_service::Service;
+use sealpost_signature::Wire;
+use sealpost_store::{Location, Store};
+use tokio::{
+    net::{TcpListener, TcpSocket},
+    task::{JoinHandle, block_in_place},
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    open_files::{self, Outbound},
+    settings::Settings,
+};
+
+/// The usual 128 drops connections when many publishers connect at once, which costs each a second.
+const LISTEN_BACKLOG: u32 = 4096;
+
+pub struct Server {
+    pub address: SocketAddr,
+    pub store: Store,
+    engine: Engine,
+    api: JoinHandle<()>,
+    stop_api: CancellationToken,
+}
+
+impl Server {
+    pub async fn start(settings: &Settings) -> Result<Self> {
+        let config = engine_config(settings, open_files::raise_limit())?;
+        // Listening comes first, so that a server that cannot have its port sends nothing.
+        let listener = listen(settings.listen).with_context(|| {
+            format!(
+                "cannot listen on {} (is another server running? SEALPOST_LISTEN sets the address)",
+                settings.listen
+            )
+        })?;
+        let address = listener.local_addr()?;
+
+        let (store, vault) = block_in_place(|| Vault::open(&location(settings), settings.master_key.clone()))?;
+        let engine = Engine::start(store.clone(), vault, config).await?;
+        let service = Service::new(engine.clone(), service_config(settings));
+        let stop_api = CancellationToken::new();
+        let api = tokio::spawn(sealpost_api::serve(listener, service, stop_api.clone()));
+        Ok(Self { address, store, engine, api, stop_api })
+    }
+
+    /// Answers the requests that are open, then lets the attempts in flight finish.
+    pub async fn stop(self) -> Result<()> {
+        self.stop_api.cancel();
+        let api = self.api.await;
+        self.engine.stop().await;
+        api.context("the API failed")
+    }
+}
+
+pub fn location(settings: &Settings) -> Location {
+    Location::Sqlite(settings.data_dir.clone())
+}
+
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(LISTEN_BACKLOG)
+}
+
+fn engine_config(settings: &Settings, file_limit: u64) -> Result<sealpost_engine::Config> {
+    let outbound = Outbound::within(file_limit, settings.webhook_delivery_concurrency);
+    if outbound.concurrency < settings.webhook_delivery_concurrency {
+        tracing::warn!(
+            "The limit of {file_limit} open files lowers SEALPOST_WEBHOOK_DELIVERY_CONCURRENCY to {}; \
+             raise it with `ulimit -n` or LimitNOFILE",
+            outbound.concurrency
+        );
+    }
+    Ok(sealpost_engine::Config {
+        policy: DeliveryPolicy {
+            timeout: settings.webhook_delivery_timeout,
+            concurrency: outbound.concurrency,
+            per_endpoint_concurrency: settings.webhook_per_endpoint_concurrency,
+            max_attempts: settings.webhook_max_attempts,
+            retry_base: settings.webhook_retry_base_seconds,
+            retry_max: settings.webhook_retry_max_seconds,
+            breaker_failures: settings.webhook_breaker_failures,
+        },
+        sweep_interval: settings.webhook_sweep_seconds,
+        wire: Wire::new(&settings.brand, &settings.api_version)?,
+        egress: sealpost_egress::Config {
+            policy: sealpost_egress::Policy {
+                allow_development_targets: settings.webhook_allow_development_targets,
+                allowed_networks: settings.webhook_allowed_networks.clone(),
+                instance_networks: settings.webhook_instance_networks.clone(),
+            },
+            dns_servers: settings.webhook_dns_servers.clone(),
+            ca_file: settings.webhook_ca_file.clone(),
+            max_connections: outbound.connections as usize,
+        },
+        clock: Clock::system(),
+    })
+}
+
+fn service_config(settings: &Settings) -> sealpost_service::Config {
+    sealpost_service::Config {
+        default_format: settings.default_format,
+        max_event_bytes: settings.max_event_bytes,
+        max_endpoints_per_workspace: settings.max_endpoints_per_workspace,
+    }
+}

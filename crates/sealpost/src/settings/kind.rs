@@ -1,0 +1,126 @@
+//! The kinds of value that settings take: how each is read from text, and how it is described to people.
+
+use std::{
+    fmt::Display,
+    net::{IpAddr, SocketAddr},
+    ops::RangeInclusive,
+    path::PathBuf,
+    str::FromStr,
+    time::Duration,
+};
+
+use ipnet::IpNet;
+use sealpost_signature::Wire;
+
+const DNS_PORT: u16 = 53;
+
+/// The part of a kind that does not depend on its Rust type.
+pub struct Shape {
+    /// Completes the sentence "It must be …".
+    pub expected: String,
+    /// A secret is never quoted, and can be read from a file.
+    pub secret: bool,
+    /// A switch's flag needs no value.
+    pub switch: bool,
+}
+
+type Parse<T> = Box<dyn Fn(&str) -> Option<T>>;
+
+pub struct Kind<T> {
+    pub shape: Shape,
+    pub parse: Parse<T>,
+}
+
+impl<T: 'static> Kind<T> {
+    fn new(expected: impl Into<String>, parse: impl Fn(&str) -> Option<T> + 'static) -> Self {
+        Self { shape: Shape { expected: expected.into(), secret: false, switch: false }, parse: Box::new(parse) }
+    }
+
+    pub fn parsed(expected: &str) -> Self
+    where
+        T: FromStr,
+    {
+        Self::new(expected, |text| text.parse().ok())
+    }
+
+    pub fn whole(range: RangeInclusive<T>) -> Self
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        let expected = format!("a whole number from {} to {}", range.start(), range.end());
+        Self::new(expected, move |text| text.parse().ok().filter(|number| range.contains(number)))
+    }
+
+    /// Empty text gives `None`.
+    pub fn optional(self) -> Kind<Option<T>> {
+        let Self { shape, parse } = self;
+        Kind { shape, parse: Box::new(move |text| if text.is_empty() { Some(None) } else { parse(text).map(Some) }) }
+    }
+
+    pub fn secret(mut self) -> Self {
+        self.shape.secret = true;
+        self
+    }
+}
+
+impl Kind<bool> {
+    pub fn switch() -> Self {
+        let mut kind = Self::new("`true` or `false`", |text| match text.to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Some(true),
+            "false" | "no" | "off" | "0" => Some(false),
+            _ => None,
+        });
+        kind.shape.switch = true;
+        kind
+    }
+}
+
+impl Kind<Duration> {
+    pub fn seconds(range: RangeInclusive<f64>) -> Self {
+        Self::new(format!("a number of seconds from {} to {}", range.start(), range.end()), move |text| {
+            text.parse().ok().filter(|seconds| range.contains(seconds)).map(Duration::from_secs_f64)
+        })
+    }
+}
+
+impl Kind<PathBuf> {
+    pub fn path() -> Self {
+        Self::new("a path", |text| (!text.is_empty()).then(|| text.into()))
+    }
+}
+
+impl Kind<String> {
+    pub fn api_version() -> Self {
+        Self::new("1 to 64 printable ASCII characters with no spaces", |text| {
+            Wire::check_api_version(text).ok().map(|()| text.to_owned())
+        })
+    }
+}
+
+impl Kind<SocketAddr> {
+    pub fn listen_address() -> Self {
+        Self::new("an address and port, such as `0.0.0.0:8380` or `[::1]:8380`", |text| {
+            text.replacen("localhost:", "127.0.0.1:", 1).parse().ok()
+        })
+    }
+}
+
+impl Kind<Vec<IpNet>> {
+    pub fn networks() -> Self {
+        Self::new("CIDRs or addresses with commas between, such as `10.1.0.0/16,fd00::/8`", |text| {
+            addresses(text, IpNet::from)
+        })
+    }
+}
+
+impl Kind<Vec<SocketAddr>> {
+    pub fn dns_servers() -> Self {
+        Self::new("`ip:port` or `ip`, with commas between", |text| addresses(text, |ip| SocketAddr::new(ip, DNS_PORT)))
+    }
+}
+
+/// Reads a list in which a bare IP address may stand for an item.
+fn addresses<T: FromStr>(list: &str, from_bare: fn(IpAddr) -> T) -> Option<Vec<T>> {
+    let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
+    items.map(|item| item.parse().ok().or_else(|| item.parse().ok().map(from_bare))).collect()
+}

@@ -1,0 +1,93 @@
+//! Every setting, declared once. Flags, variables, keys of the settings file and the table in `docs/settings.md` all
+//! come from the list below.
+
+mod declaration;
+mod file;
+mod flags;
+mod kind;
+mod near_miss;
+mod sources;
+#[cfg(test)]
+mod tests;
+
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
+
+use ipnet::IpNet;
+use sealpost_engine::MasterKey;
+use sealpost_signature::{Brand, Format};
+
+use declaration::{
+    Fallback::{Unset, Value},
+    settings,
+};
+pub use flags::Flags;
+use kind::Kind;
+pub use sources::Sources;
+
+const DAY_SECONDS: f64 = 86_400.0;
+
+settings! {
+    /// Where the API listens. Port 0 takes any free port.
+    listen: SocketAddr = Value("127.0.0.1:8380"), Kind::listen_address();
+
+    /// Holds the SQLite files and the generated master key, for their owner only.
+    data_dir: PathBuf = Value("sealpost-data"), Kind::path();
+
+    /// Encrypts every stored secret. A wrong key stops start-up.
+    master_key: Option<MasterKey> = Unset("generated for a new store"),
+        Kind::parsed("32 bytes in base64").optional().secret();
+
+    /// The name in headers and the user agent.
+    brand: Brand = Value("Sealpost"), Kind::parsed("1 to 40 letters, digits and hyphens");
+
+    /// Your product's release line, in the user agent and the `versioned` body.
+    api_version: String = Value("1.0"), Kind::api_version();
+
+    /// The wire format of a new endpoint that names none.
+    default_format: Format = Value("standard"), Kind::parsed("`standard`, `compact` or `versioned`");
+
+    /// The largest `data` of an event.
+    max_event_bytes: usize = Value("1000000"), Kind::whole(1..=15_000_000);
+
+    /// The most endpoints in one workspace.
+    max_endpoints_per_workspace: usize = Value("200"), Kind::whole(1..=1_000_000);
+
+    /// Lifts the HTTPS and public-address rules. Never use it in production.
+    webhook_allow_development_targets: bool = Value("false"), Kind::switch();
+
+    /// Networks that any endpoint may reach, over HTTP too, while the rest stays guarded.
+    webhook_allowed_networks: Vec<IpNet> = Unset("none"), Kind::networks();
+
+    /// The same for instance endpoints alone: your own services, which your customers must not reach.
+    webhook_instance_networks: Vec<IpNet> = Unset("none"), Kind::networks();
+
+    /// The servers that resolve endpoints' names.
+    webhook_dns_servers: Vec<SocketAddr> = Unset("the system's"), Kind::dns_servers();
+
+    /// A PEM file of further trusted root certificates.
+    webhook_ca_file: Option<PathBuf> = Unset("none"), Kind::path().optional();
+
+    /// The time for a whole attempt, counted from when it starts.
+    webhook_delivery_timeout: Duration = Value("10"), Kind::seconds(0.001..=3600.0);
+
+    /// The most attempts in flight. A low limit on open files lowers it.
+    webhook_delivery_concurrency: u32 = Value("2048"), Kind::whole(1..=1_000_000);
+
+    /// The most attempts in flight for one endpoint.
+    webhook_per_endpoint_concurrency: u32 = Value("32"), Kind::whole(1..=10_000);
+
+    /// Attempts in all before a delivery fails. The defaults spread them over about three days.
+    webhook_max_attempts: u32 = Value("22"), Kind::whole(1..=10_000);
+
+    /// The delay after the first attempt. Each further delay is twice the last.
+    webhook_retry_base_seconds: Duration = Value("30"), Kind::seconds(0.001..=30.0 * DAY_SECONDS);
+
+    /// The longest delay between attempts, which also caps `Retry-After`.
+    webhook_retry_max_seconds: Duration = Value("21600"), Kind::seconds(0.001..=30.0 * DAY_SECONDS);
+
+    /// How often stranded work is recovered. No ordinary delivery or retry waits for it.
+    webhook_sweep_seconds: Duration = Value("30"), Kind::seconds(0.01..=DAY_SECONDS);
+
+    /// Attempts in a row that cannot reach a receiver before it gets one probe at a time. 0 turns the breaker off.
+    webhook_breaker_failures: u32 = Value("20"), Kind::whole(0..=1_000_000);
+}
