@@ -103,11 +103,12 @@ impl From<&rustls::Error> for Failure {
                 NotValidForName | NotValidForNameContext { .. } => {
                     "The receiver's certificate is for another name. Check that it covers the URL's host."
                 }
-                UnknownIssuer => {
+                // A bad signature is what an unknown authority gives when it has a trusted one's name.
+                UnknownIssuer | BadSignature => {
                     "The receiver's certificate is not from a trusted authority. \
                      Check that it is not self-signed and that the receiver sends the whole chain."
                 }
-                _ => "The receiver's certificate is not valid. Check its dates, signature, chain and key usage.",
+                _ => "The receiver's certificate is not valid. Check its dates, chain and key usage.",
             },
             rustls::Error::InvalidMessage(_) => {
                 "The receiver did not answer in TLS. Check that this port serves HTTPS."

@@ -1,0 +1,6 @@
+mod answers;
+mod failures;
+mod http2;
+mod names;
+mod pool;
+mod rig;
