@@ -1,0 +1,193 @@
+//! The servers under measurement: their stores, their processes and their APIs.
+
+mod api;
+mod build;
+mod connection;
+mod database;
+mod process;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures_util::future::try_join_all;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+pub use api::{Api, CONNECTIONS, HANGING_PATH};
+pub use build::build_sealpost;
+pub use connection::Connection;
+pub use process::own_usage;
+
+use crate::Options;
+use crate::load::Tag;
+use crate::workload::Workload;
+use database::Database;
+use process::{Node, Usage};
+
+const LOG_TAIL_LINES: usize = 10;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Kind {
+    Sealpost,
+    Relay,
+    Svix,
+}
+
+/// One sender for the length of one run.
+pub struct Sender<'a> {
+    kind: Kind,
+    options: &'a Options,
+    api: Api,
+    nodes: Vec<Node>,
+    peak_memory_mb_before_restart: f64,
+    ca_file: Option<PathBuf>,
+    database: Option<Database>,
+    master_key: String,
+    scratch: TempDir,
+}
+
+impl<'a> Sender<'a> {
+    pub fn new(
+        kind: Kind,
+        options: &'a Options,
+        workload: &Workload,
+        tag: Tag,
+        ca_file: Option<&Path>,
+    ) -> Result<Self> {
+        // Beside the benchmark in Cargo's target directory, because the system's temporary one may be in memory.
+        let scratch = TempDir::with_prefix_in("bench-run-", std::env::current_exe()?.with_file_name(""))?;
+        let server = options.database_url.as_ref().filter(|_| kind == Kind::Sealpost);
+        Ok(Self {
+            kind,
+            options,
+            api: Api::new(kind, workload, tag)?,
+            nodes: Vec::new(),
+            peak_memory_mb_before_restart: 0.0,
+            ca_file: ca_file.map(Path::to_owned),
+            database: server.map(|server| Database::named(server, tag)),
+            master_key: BASE64_STANDARD.encode(rand::random::<[u8; 32]>()),
+            scratch,
+        })
+    }
+
+    pub fn api(&self) -> Api {
+        self.api.clone()
+    }
+
+    /// Makes a fresh store with a key, and starts the nodes. Svix is running already.
+    pub async fn start(&mut self) -> Result<()> {
+        if let Some(database) = &self.database {
+            database.create().await?;
+        }
+        match self.kind {
+            Kind::Sealpost => self.api.token = self.create_key().await?,
+            Kind::Relay => {}
+            Kind::Svix => {
+                let url = self.options.svix_url.as_ref().context("no Svix URL")?;
+                ensure!(url.scheme() == "http", "--svix-url must start with http://");
+                self.api.nodes = url.socket_addrs(|| None)?.into_iter().take(1).collect();
+                self.api.token = self.options.svix_token.clone().context("no Svix token")?;
+                return Ok(());
+            }
+        }
+        self.start_nodes().await
+    }
+
+    /// Returns once every node is ready.
+    pub async fn start_nodes(&mut self) -> Result<()> {
+        let commands = if self.kind == Kind::Relay {
+            let mut relay = self.command(&std::env::current_exe()?, &["relay"])?;
+            relay.args(self.ca_file.iter().flat_map(|file| [Path::new("--ca-file"), file]));
+            vec![relay]
+        } else {
+            (0..self.options.nodes).map(|_| self.sealpost(&["serve"])).collect::<Result<_>>()?
+        };
+        self.nodes = try_join_all(commands.into_iter().map(Node::start)).await?;
+        self.api.nodes = self.nodes.iter().map(|node| node.address).collect();
+        Ok(())
+    }
+
+    /// Stops the nodes as a crash would, which leaves the next start the most to do.
+    pub async fn kill_nodes(&mut self) -> Result<()> {
+        self.peak_memory_mb_before_restart = self.usage()?.unwrap_or_default().peak_memory_mb;
+        try_join_all(self.nodes.drain(..).map(Node::kill)).await.map(drop)
+    }
+
+    /// The CPU time of all nodes and the memory of the largest. Svix's processes are not ours to see.
+    pub fn usage(&self) -> Result<Option<Usage>> {
+        let mut total = Usage { peak_memory_mb: self.peak_memory_mb_before_restart, ..Usage::default() };
+        for node in &self.nodes {
+            let usage = node.usage()?;
+            total.cpu_seconds += usage.cpu_seconds;
+            total.memory_mb = total.memory_mb.max(usage.memory_mb);
+            total.peak_memory_mb = total.peak_memory_mb.max(usage.peak_memory_mb);
+        }
+        Ok((!self.nodes.is_empty()).then_some(total))
+    }
+
+    /// The last lines that the sender wrote to stderr, each after a line break.
+    pub fn log_tail(&self) -> String {
+        let log = std::fs::read_to_string(self.log_path()).unwrap_or_default();
+        let skipped = log.lines().count().saturating_sub(LOG_TAIL_LINES);
+        log.lines().skip(skipped).flat_map(|line| ["\n    ", line]).collect()
+    }
+
+    pub async fn clean_up(self) -> Result<()> {
+        try_join_all(self.nodes.into_iter().map(Node::kill)).await?;
+        if let Some(database) = self.database {
+            database.remove().await?;
+        }
+        if self.kind == Kind::Svix {
+            self.api.delete_svix_workspaces().await?;
+        }
+        Ok(self.scratch.close()?)
+    }
+
+    async fn create_key(&self) -> Result<String> {
+        let mut command = self.sealpost(&["key", "create", "--name", "bench", "--scope", "publish,read,manage"])?;
+        let output = command.spawn().context("cannot start sealpost")?.wait_with_output().await?;
+        ensure!(output.status.success(), "`sealpost key create` failed");
+        Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+    }
+
+    fn sealpost(&self, arguments: &[&str]) -> Result<Command> {
+        let mut settings: Vec<(&str, OsString)> = vec![
+            ("SEALPOST_DATA_DIR", self.scratch.path().join("data").into()),
+            ("SEALPOST_LISTEN", "127.0.0.1:0".into()),
+            ("SEALPOST_WEBHOOK_ALLOWED_NETWORKS", "127.0.0.1/32".into()),
+        ];
+        settings.extend(self.ca_file.as_ref().map(|file| ("SEALPOST_WEBHOOK_CA_FILE", file.into())));
+        if let Some(database) = &self.database {
+            settings.push(("SEALPOST_DATABASE_URL", database.url().as_str().into()));
+            settings.push(("SEALPOST_MASTER_KEY", self.master_key.as_str().into()));
+        }
+        let mut command = self.command(self.options.binary.as_ref().context("no sealpost binary")?, arguments)?;
+        command.envs(settings);
+        Ok(command)
+    }
+
+    fn command(&self, program: &Path, arguments: &[&str]) -> Result<Command> {
+        // The caller's own settings would change what is measured, and could name a real store.
+        let mut command = process::command_without(program, &["SEALPOST_"]);
+        command.args(arguments).stderr(File::options().create(true).append(true).open(self.log_path())?);
+        Ok(command)
+    }
+
+    fn log_path(&self) -> PathBuf {
+        self.scratch.path().join("stderr.log")
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Kind::Sealpost => "Sealpost",
+            Kind::Relay => "relay",
+            Kind::Svix => "Svix",
+        })
+    }
+}
