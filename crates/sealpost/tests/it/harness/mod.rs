@@ -1,0 +1,27 @@
+//! What every test uses. A test module takes all of it with `use crate::harness::*`.
+
+mod actions;
+mod client;
+mod json;
+mod process;
+mod raw;
+mod receiving;
+mod sandbox;
+mod server;
+mod verifiers;
+mod wait;
+
+pub use std::time::Duration;
+
+pub use actions::*;
+pub use client::*;
+pub use json::*;
+pub use process::*;
+pub use raw::*;
+pub use receiving::*;
+pub use sandbox::*;
+pub use sealpost_testkit::*;
+pub use serde_json::{Value, json};
+pub use server::*;
+pub use verifiers::*;
+pub use wait::*;

@@ -1,0 +1,36 @@
+//! Runs requests through `verify.py`, which holds no code of Sealpost's.
+
+use std::{path::Path, process::Stdio};
+
+use tokio::{io::AsyncWriteExt, process::Command};
+
+use super::*;
+
+const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
+const INSTALL_HINT: &str = "run scripts/test once: it installs the verifiers into target/venv";
+
+/// What a receiver knows when it verifies: its endpoint's format and secret, and the request.
+pub fn evidence(endpoint: &Value, request: &Received) -> Value {
+    let headers: Value = request.headers.keys().map(|name| (name.as_str(), request.header(name.as_str()))).collect();
+    json!({"format": endpoint["format"], "secret": endpoint["secret"], "headers": headers, "body": request.text()})
+}
+
+/// Whether each piece of [`evidence`] verifies.
+pub async fn verdicts(cases: &[Value]) -> Vec<bool> {
+    assert!(Path::new(PYTHON).exists(), "there is no Python environment; {INSTALL_HINT}");
+    let mut command = Command::new(PYTHON);
+    command.args(["-c", include_str!("verify.py")]).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+    let mut python = command.spawn().expect("Python starts");
+    let written = python.stdin.take().expect("piped stdin").write_all(json!(cases).to_string().as_bytes()).await;
+    let output = within_deadline("the verifiers", python.wait_with_output()).await.expect("an exit status");
+    assert!(output.status.success() && written.is_ok(), "the verifiers failed; if one is missing, {INSTALL_HINT}");
+    serde_json::from_slice(&output.stdout).expect("a list of verdicts")
+}
+
+pub async fn assert_verified(cases: &[Value]) {
+    let verdicts = verdicts(cases).await;
+    assert!(!cases.is_empty() && verdicts.len() == cases.len());
+    for (case, verified) in cases.iter().zip(verdicts) {
+        assert!(verified, "this request does not verify: {case}");
+    }
+}
