@@ -1,0 +1,54 @@
+//! The HTTP face of the service. It holds no rule and no SQL.
+
+mod body;
+mod connection;
+mod docs;
+mod extract;
+mod respond;
+mod routes;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sealpost_model::limits;
+use sealpost_service::Service;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+/// Further clients wait in the listener's backlog.
+const CONNECTIONS: usize = 10_000;
+const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(100);
+
+/// What every handler shares.
+#[derive(Clone)]
+struct App {
+    service: Service,
+    /// One permit for each byte of request bodies that may be held at once.
+    body_budget: Arc<Semaphore>,
+}
+
+/// Serves until `stop`, and returns once the requests that were open are answered.
+pub async fn serve(listener: TcpListener, service: Service, stop: CancellationToken) {
+    let router = routes::router(App { service, body_budget: Arc::new(Semaphore::new(limits::BODY_BYTES_HELD)) });
+    let (connections, room) = (TaskTracker::new(), Arc::new(Semaphore::new(CONNECTIONS)));
+    let accepting = async {
+        while let Ok(permit) = room.clone().acquire_owned().await {
+            match listener.accept().await {
+                Ok((stream, _)) => {
+                    let serving = connection::serve(stream, router.clone(), stop.child_token());
+                    connections.spawn(async move { (serving.await, permit).0 });
+                }
+                Err(error) => {
+                    tracing::warn!(%error, "a connection could not be accepted");
+                    tokio::time::sleep(ACCEPT_RETRY_PAUSE).await;
+                }
+            }
+        }
+    };
+    stop.run_until_cancelled(accepting).await;
+    drop(listener);
+    connections.close();
+    connections.wait().await;
+}

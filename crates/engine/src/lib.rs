@@ -1,0 +1,35 @@
+//! Accepts events and delivers them. `ARCHITECTURE.md` follows an event through this crate.
+
+mod accept;
+mod attempt;
+mod clock;
+mod dispatch;
+mod engine;
+mod node;
+mod schedule;
+mod snapshot;
+mod sweep;
+mod vault;
+mod writer;
+
+pub use accept::{Answer, Draft, Receipt, Refusal, Rejection, Submission};
+pub use clock::Clock;
+pub use engine::{Config, Engine};
+pub use node::Work;
+pub use snapshot::{Credential, Snapshot, Target};
+pub use vault::{InvalidMasterKey, MasterKey, Vault};
+
+/// Why a store could not be opened or served.
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error(transparent)]
+    Store(#[from] sealpost_store::Error),
+    #[error("the master key is not the one that this store was encrypted with: check SEALPOST_MASTER_KEY")]
+    WrongMasterKey,
+    #[error("this store needs its master key: set SEALPOST_MASTER_KEY")]
+    MissingMasterKey,
+    #[error("cannot use the master key in {path}: {cause}")]
+    KeyFile { path: std::path::PathBuf, cause: String },
+    #[error(transparent)]
+    Egress(#[from] sealpost_egress::SetupError),
+}

@@ -1,0 +1,52 @@
+//! All of Sealpost's SQL. The store offers transactions and typed queries, and decides nothing.
+
+#[macro_use]
+mod sql;
+
+mod catalogue;
+mod changes;
+mod connection;
+mod endpoints;
+mod events;
+mod history;
+mod keys;
+mod migrate;
+mod paging;
+mod pool;
+mod queue;
+mod store;
+mod workspaces;
+
+pub use catalogue::EventType;
+pub use changes::{Change, Head};
+pub use connection::{Connection, Tx, WriteTx};
+pub use endpoints::{Endpoint, EndpointFilter, EndpointSort};
+pub use events::{Event, KeyedEvent, NewEvent};
+pub use history::{Attempt, Delivery, DeliveryFilter, DeliveryRow, EventFilter, EventSummary, Period};
+pub use keys::ApiKey;
+pub use paging::{Keyset, SortValue};
+pub use pool::Pool;
+pub use queue::{NewDelivery, Outcome, QueuePage, QueueRead, Queued};
+pub use store::{Location, ServerLock, Store};
+pub use workspaces::{Workspace, WorkspaceSort};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The store failed. No variant holds a stored value.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Database(String),
+    #[error("the store holds a value that this release cannot read: {0}")]
+    Unreadable(String),
+    #[error("the store was written by a newer Sealpost (format {found}; this release reads up to {known}): upgrade")]
+    TooNew { found: i64, known: i64 },
+    #[error("another Sealpost server is running on this store: stop it first, or use another data directory")]
+    InUse,
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Database(error.to_string())
+    }
+}

@@ -1,0 +1,76 @@
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::Response;
+use sealpost_model::EndpointId;
+use sealpost_service::Page;
+use sealpost_service::endpoints::{
+    CreatedEndpoint, Endpoint, EndpointChanges, EndpointQuery, NewEndpoint, TestRequest, TestSent,
+};
+
+use crate::extract::{Body, Call, Id, Query};
+use crate::respond::{Reply, accepted, created};
+
+/// Create an endpoint
+///
+/// The answer shows its secret, this once. Needs `manage`.
+#[utoipa::path(post, path = "/api/v1/endpoints", tag = "Endpoints", operation_id = "create_endpoint",
+    request_body = NewEndpoint, responses((status = 201, description = "Created.", body = CreatedEndpoint)))]
+pub async fn create(Call(service, caller): Call, Body(new): Body<NewEndpoint>) -> Reply<Response> {
+    Ok(created(service.create_endpoint(&caller, new).await?))
+}
+
+/// List endpoints
+///
+/// Needs `manage`.
+#[utoipa::path(get, path = "/api/v1/endpoints", tag = "Endpoints", operation_id = "list_endpoints", params(EndpointQuery),
+    responses((status = 200, description = "A page of endpoints.", body = Page<Endpoint>)))]
+pub async fn list(Call(service, caller): Call, Query(query): Query<EndpointQuery>) -> Reply<Json<Page<Endpoint>>> {
+    Ok(Json(service.endpoints(&caller, query).await?))
+}
+
+/// Show an endpoint
+///
+/// Never with its secret. Needs `manage`.
+#[utoipa::path(get, path = "/api/v1/endpoints/{id}", tag = "Endpoints", operation_id = "get_endpoint",
+    params(("id" = EndpointId, Path)), responses((status = 200, description = "The endpoint.", body = Endpoint)))]
+pub async fn get(Call(service, caller): Call, Id(id): Id<EndpointId>) -> Reply<Json<Endpoint>> {
+    Ok(Json(service.endpoint(&caller, id).await?))
+}
+
+/// Change an endpoint
+///
+/// Needs `manage`.
+#[utoipa::path(patch, path = "/api/v1/endpoints/{id}", tag = "Endpoints", operation_id = "update_endpoint",
+    params(("id" = EndpointId, Path)), request_body = EndpointChanges,
+    responses((status = 200, description = "Changed.", body = Endpoint)))]
+pub async fn update(
+    Call(service, caller): Call,
+    Id(id): Id<EndpointId>,
+    Body(changes): Body<EndpointChanges>,
+) -> Reply<Json<Endpoint>> {
+    Ok(Json(service.update_endpoint(&caller, id, changes).await?))
+}
+
+/// Delete an endpoint
+///
+/// Its unfinished deliveries are cancelled, and its history stays. Needs `manage`.
+#[utoipa::path(delete, path = "/api/v1/endpoints/{id}", tag = "Endpoints", operation_id = "delete_endpoint",
+    params(("id" = EndpointId, Path)), responses((status = 204, description = "Deleted.")))]
+pub async fn delete(Call(service, caller): Call, Id(id): Id<EndpointId>) -> Reply<StatusCode> {
+    service.delete_endpoint(&caller, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Send an endpoint a test
+///
+/// It goes first, gets one attempt, and is sent even to a disabled endpoint. Needs `manage`.
+#[utoipa::path(post, path = "/api/v1/endpoints/{id}/test", tag = "Endpoints", operation_id = "test_endpoint",
+    params(("id" = EndpointId, Path)), request_body = TestRequest,
+    responses((status = 202, description = "It is stored, and about to be sent.", body = TestSent)))]
+pub async fn test(
+    Call(service, caller): Call,
+    Id(id): Id<EndpointId>,
+    Body(request): Body<TestRequest>,
+) -> Reply<Response> {
+    Ok(accepted(service.test_endpoint(&caller, id, request).await?))
+}

@@ -1,0 +1,45 @@
+//! Every route. The OpenAPI description is generated from the same registrations.
+
+mod deliveries;
+mod endpoints;
+mod event_types;
+mod events;
+mod health;
+mod publish;
+mod workspaces;
+
+use axum::Router;
+use sealpost_service::{Code, Error};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::respond::Failure;
+use crate::{App, docs};
+
+pub fn router(app: App) -> Router {
+    let (router, paths) = OpenApiRouter::new()
+        .routes(routes!(publish::publish, events::list))
+        .routes(routes!(publish::publish_batch))
+        .routes(routes!(events::get))
+        .routes(routes!(workspaces::list))
+        .routes(routes!(workspaces::save, workspaces::get))
+        .routes(routes!(event_types::list))
+        .routes(routes!(event_types::save, event_types::get, event_types::delete))
+        .routes(routes!(endpoints::create, endpoints::list))
+        .routes(routes!(endpoints::get, endpoints::update, endpoints::delete))
+        .routes(routes!(endpoints::test))
+        .routes(routes!(deliveries::list))
+        .routes(routes!(deliveries::get))
+        .routes(routes!(health::live))
+        .routes(routes!(health::ready))
+        .split_for_parts();
+    router
+        .merge(docs::router(paths))
+        .fallback(async || refuse(Code::NotFound, "There is no such route. /api/docs/v1 lists them."))
+        .method_not_allowed_fallback(async || refuse(Code::MethodNotAllowed, "This route takes other methods."))
+        .with_state(app)
+}
+
+fn refuse(code: Code, detail: &str) -> Failure {
+    Error::new(code, detail).into()
+}

@@ -1,0 +1,61 @@
+use axum::extract::{Request, State};
+use axum::http::HeaderMap;
+use axum::response::Response;
+use sealpost_model::limits;
+use sealpost_service::publish::{Accepted, BatchAccepted, NewBatch, NewEvent};
+use sealpost_service::{Caller, Code, Error, Result, json};
+
+use crate::extract::bearer;
+use crate::respond::{Reply, accepted};
+use crate::{App, body};
+
+/// Room for an event's other fields beside its data.
+const ENVELOPE_BYTES: usize = 64_000;
+
+/// Publish an event
+///
+/// Answers only once the event is on disk, whether or not any endpoint subscribes to it. Needs `publish`.
+#[utoipa::path(post, path = "/api/v1/events", tag = "Events", operation_id = "publish_event", request_body = NewEvent,
+    params(("Idempotency-Key" = Option<String>, Header, nullable = false, description = "The same as the field.")),
+    responses((status = 202, description = "It is stored.", body = Accepted)))]
+pub async fn publish(State(app): State<App>, request: Request) -> Reply<Response> {
+    let limit_bytes = app.service.config().max_event_bytes + ENVELOPE_BYTES;
+    let (parts, body) = request.into_parts();
+    let caller = app.service.authenticate_publisher(bearer(&parts.headers)).await?;
+    let publishing = async |caller: Caller| {
+        let body = body::read(body, limit_bytes, &app.body_budget).await?;
+        app.service.publish(caller, json::parse(&json::decode(&body.bytes)?)?, idempotency_key(&parts.headers)?).await
+    };
+    answer(&app, &parts.headers, publishing(caller).await.map(accepted)).await
+}
+
+/// Publish up to 1,000 events
+///
+/// All or nothing, unless `atomic` is `false`. Needs `publish`.
+#[utoipa::path(post, path = "/api/v1/events/batch", tag = "Events", operation_id = "publish_batch", request_body = NewBatch,
+    params(("Idempotency-Key" = Option<String>, Header, nullable = false,
+        description = "Each event with no key of its own gets this one, `#` and its index.")),
+    responses((status = 202, description = "They are stored.", body = BatchAccepted)))]
+pub async fn publish_batch(State(app): State<App>, request: Request) -> Reply<Response> {
+    let (parts, body) = request.into_parts();
+    let caller = app.service.authenticate_publisher(bearer(&parts.headers)).await?;
+    let publishing = async |caller: Caller| {
+        let body = body::read(body, limits::BATCH_BYTES, &app.body_budget).await?;
+        let key = idempotency_key(&parts.headers)?;
+        app.service.publish_batch(caller, json::parse(&json::decode(&body.bytes)?)?, key).await
+    };
+    answer(&app, &parts.headers, publishing(caller).await.map(accepted)).await
+}
+
+/// A refusal may have come before the store checked the key, and a revoked key must learn only that it is revoked.
+async fn answer(app: &App, headers: &HeaderMap, result: Result<Response>) -> Reply<Response> {
+    if result.as_ref().is_err_and(|error| error.0.code != Code::Unavailable) {
+        Box::pin(app.service.authenticate(bearer(headers))).await?;
+    }
+    Ok(result?)
+}
+
+fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>> {
+    let key = headers.get("idempotency-key").map(|value| str::from_utf8(value.as_bytes()));
+    key.transpose().map_err(|_| Error::invalid("idempotency_key", "the Idempotency-Key header is not UTF-8."))
+}

@@ -1,0 +1,197 @@
+//! The one way in for events: check, route and store them.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use sealpost_model::{Due, EventId, Scope, Seq, Timestamp, limits};
+use sealpost_store::{Error, Event, KeyedEvent, NewDelivery, NewEvent, Queued, Result, Workspace, WriteTx};
+
+use crate::schedule::Job;
+use crate::{Credential, Snapshot, Work};
+
+/// An event as it was asked for.
+#[derive(Default)]
+pub struct Draft {
+    pub workspace: Option<String>,
+    pub event_type: String,
+    pub data: Vec<u8>,
+    /// The idempotency key, and the digest of the type and data.
+    pub key: Option<(String, [u8; 32])>,
+    pub tags: Vec<String>,
+    pub create_workspace: bool,
+    /// Makes it a test, which goes to this endpoint alone.
+    pub test_of: Option<Seq>,
+}
+
+/// The events of one request.
+pub struct Submission {
+    pub drafts: Vec<Draft>,
+    /// One rejection refuses them all.
+    pub atomic: bool,
+    /// Checked again under the head's lock, so that a revoked key stores nothing.
+    pub credential: Option<Arc<Credential>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Receipt {
+    pub id: EventId,
+    pub deliveries: usize,
+}
+
+/// Why one event was not stored.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Rejection {
+    MissingWorkspace,
+    UnknownWorkspace,
+    UnknownType(String),
+    /// A key that is bound to a workspace gave an instance-scope type.
+    InstanceType,
+    /// The key was used for other content: by this stored event, or else earlier in the same atomic batch.
+    KeyConflict(Option<EventId>),
+    TooManyDeliveries,
+}
+
+/// Why nothing of a submission was stored.
+#[derive(Debug, Clone)]
+pub enum Refusal {
+    Revoked,
+    Rejected { index: usize, why: Rejection },
+    Unavailable(Error),
+}
+
+pub type Answer = Result<Vec<Result<Receipt, Rejection>>, Refusal>;
+
+/// What a group of submissions will write, gathered first so that a refused one can be taken back.
+#[derive(Default)]
+struct Group {
+    events: Vec<NewEvent>,
+    jobs: Vec<(Seq, Job)>,
+    workspaces: Vec<Arc<str>>,
+    keys: HashMap<(Option<String>, String), KeyedEvent>,
+}
+
+impl Work<'_, '_, '_> {
+    /// Gives one answer for each submission. A refused one does not affect the others.
+    pub fn accept(&mut self, submissions: Vec<Submission>) -> Result<Vec<Answer>> {
+        let drafts = submissions.iter().flat_map(|submission| &submission.drafts);
+        let keys: Vec<_> =
+            drafts.filter_map(|draft| Some((draft.workspace.as_deref(), draft.key.as_ref()?.0.as_str()))).collect();
+        let owned = |(workspace, key): (Option<&str>, &str)| (workspace.map(String::from), key.to_owned());
+        let known = self.tx.keyed_events(&keys)?.into_iter().map(|(index, event)| (owned(keys[index]), event));
+        let mut group = Group { keys: known.collect(), ..Group::default() };
+
+        let snapshot = self.snapshot();
+        let answers = submissions.into_iter().map(|submission| group.submit(submission, &snapshot, self.tx)).collect();
+        drop(snapshot);
+
+        for id in &group.workspaces {
+            self.tx.save_workspace(&Workspace { id: id.to_string(), name: String::new(), created_at: self.tx.now })?;
+        }
+        self.tx.insert_events(&group.events)?;
+        self.tx.insert_deliveries(group.jobs.iter().filter_map(|(endpoint, job)| {
+            Some(NewDelivery { event: job.event.as_deref()?, endpoint: *endpoint, queued: job.queued })
+        }))?;
+        self.jobs.append(&mut group.jobs);
+        Ok(answers)
+    }
+}
+
+impl Group {
+    fn submit(&mut self, submission: Submission, snapshot: &Snapshot, tx: &mut WriteTx<'_, '_>) -> Answer {
+        let mut bound = false;
+        if let Some(given) = &submission.credential {
+            let current = snapshot.credential(&given.key.hash).ok_or(Refusal::Revoked)?;
+            if (current.key.scopes, &current.key.workspace) != (given.key.scopes, &given.key.workspace) {
+                return Err(Refusal::Revoked);
+            }
+            bound = given.key.workspace.is_some();
+        }
+        let (events, jobs, workspaces) = (self.events.len(), self.jobs.len(), self.workspaces.len());
+        let seq_before = tx.held_head().last_seq;
+        let mut results = Vec::with_capacity(submission.drafts.len());
+        for (index, draft) in submission.drafts.into_iter().enumerate() {
+            let room = limits::BATCH_DELIVERIES.saturating_sub(self.jobs.len() - jobs);
+            match self.add(draft, bound, room, snapshot, tx) {
+                Err(mut why) if submission.atomic => {
+                    self.events.truncate(events);
+                    self.jobs.truncate(jobs);
+                    self.workspaces.truncate(workspaces);
+                    self.keys.retain(|_, event| event.id.seq <= seq_before);
+                    if let Rejection::KeyConflict(first) = &mut why {
+                        first.take_if(|id| id.seq > seq_before);
+                    }
+                    return Err(Refusal::Rejected { index, why });
+                }
+                result => results.push(result),
+            }
+        }
+        Ok(results)
+    }
+
+    fn add(
+        &mut self,
+        draft: Draft,
+        bound: bool,
+        room: usize,
+        snapshot: &Snapshot,
+        tx: &mut WriteTx<'_, '_>,
+    ) -> Result<Receipt, Rejection> {
+        let key = draft.key.as_ref().map(|(key, digest)| ((draft.workspace.clone(), key.clone()), *digest));
+        let found = snapshot.event_type(&draft.event_type);
+        if bound && found.is_some_and(|(_, found)| found.scope == Scope::Instance) {
+            return Err(Rejection::InstanceType);
+        }
+        if let Some((key, digest)) = &key
+            && let Some(first) = self.keys.get(key)
+        {
+            let same = Receipt { id: first.id, deliveries: first.deliveries };
+            return if first.digest == *digest { Ok(same) } else { Err(Rejection::KeyConflict(Some(first.id))) };
+        }
+        let Some((type_name, event_type)) = found else { return Err(Rejection::UnknownType(draft.event_type)) };
+        let (workspace, is_new) = match draft.workspace.as_deref() {
+            None if event_type.scope == Scope::Workspace && draft.test_of.is_none() => {
+                return Err(Rejection::MissingWorkspace);
+            }
+            None => (None, false),
+            Some(id) => match snapshot.workspace(id).or_else(|| self.workspaces.iter().find(|new| &***new == id)) {
+                Some(known) => (Some(known.clone()), false),
+                None if draft.create_workspace => (Some(Arc::from(id)), true),
+                None => return Err(Rejection::UnknownWorkspace),
+            },
+        };
+        let endpoints: Vec<Seq> = match draft.test_of {
+            Some(endpoint) => vec![endpoint],
+            None if event_type.hidden => Vec::new(),
+            None => (snapshot.audience(workspace.as_deref(), event_type.scope))
+                .filter(|target| target.enabled && target.subscribes_to(type_name))
+                .map(|target| target.id.seq)
+                .collect(),
+        };
+        if endpoints.len() > room {
+            return Err(Rejection::TooManyDeliveries);
+        }
+
+        self.workspaces.extend(workspace.clone().filter(|_| is_new));
+        let (id, test) = (EventId::new(tx.next_seq(), rand::random()), draft.test_of.is_some());
+        let queued = first_in_queue(id.seq, draft.data.len(), test, tx.now);
+        let event = Arc::new(Event {
+            id,
+            workspace,
+            event_type: type_name.clone(),
+            created_at: tx.now,
+            test,
+            data: draft.data,
+        });
+        let deliveries = endpoints.len();
+        self.jobs.extend(endpoints.into_iter().map(|endpoint| (endpoint, Job { queued, event: Some(event.clone()) })));
+        self.keys.extend(key.map(|(key, digest)| (key, KeyedEvent { id, deliveries, digest })));
+        let instance_scope = event_type.scope == Scope::Instance;
+        self.events.push(NewEvent { event, instance_scope, deliveries, key: draft.key, tags: draft.tags });
+        Ok(Receipt { id, deliveries })
+    }
+}
+
+fn first_in_queue(event: Seq, bytes: usize, test: bool, now: Timestamp) -> Queued {
+    let due = Due { at: if test { Due::TEST } else { now }, event };
+    Queued { due, once: test, bytes: bytes.try_into().unwrap_or(u32::MAX), ..Queued::default() }
+}

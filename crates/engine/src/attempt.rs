@@ -1,0 +1,160 @@
+//! One attempt: building and sending its request, and what is stored of it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use sealpost_egress::{Egress, FailureKind};
+use sealpost_model::{
+    Circumstances, DeliveryId, DeliveryKey, DeliveryPolicy, ErrorCode, Reply, Status, TEST_TYPE, Timestamp, Verdict,
+};
+use sealpost_signature::{Format, Message, Wire};
+use sealpost_store::{Attempt, Event, Outcome, Pool, Result, Tx};
+
+use crate::Target;
+use crate::node::Node;
+use crate::schedule::Flight;
+
+/// What attempts have to tell the store.
+#[derive(Default)]
+pub(crate) struct Reports {
+    /// Attempts that have been open for a while, with the version that each started from.
+    pub open: Vec<(DeliveryKey, u32)>,
+    pub outcomes: Vec<Outcome>,
+    /// Attempts that ended without an outcome, with when their deliveries are due.
+    pub abandoned: Vec<(DeliveryKey, Timestamp)>,
+}
+
+impl Reports {
+    pub fn len(&self) -> usize {
+        self.open.len() + self.outcomes.len() + self.abandoned.len()
+    }
+
+    pub fn append(&mut self, later: &mut Self) {
+        self.open.append(&mut later.open);
+        self.outcomes.append(&mut later.outcomes);
+        self.abandoned.append(&mut later.abandoned);
+    }
+
+    pub fn store(&self, tx: &mut Tx<'_>) -> Result<()> {
+        tx.mark_processing(&self.open)?;
+        tx.store_outcomes(&self.outcomes)?;
+        tx.unmark_processing(&self.abandoned.iter().map(|(delivery, _)| *delivery).collect::<Vec<_>>())
+    }
+
+    /// The deliveries that memory can let go of once this is stored, with when each is next due.
+    pub fn released(&self) -> impl Iterator<Item = (DeliveryKey, Option<Timestamp>)> {
+        let abandoned = self.abandoned.iter().map(|(delivery, due_at)| (*delivery, Some(*due_at)));
+        self.outcomes.iter().map(|outcome| (outcome.delivery, outcome.due_at)).chain(abandoned)
+    }
+}
+
+pub(crate) struct Sender {
+    pub node: Arc<Node>,
+    pub queue: Pool,
+    pub egress: Egress,
+    pub wire: Wire,
+    pub policy: DeliveryPolicy,
+}
+
+impl Sender {
+    /// `None` where the endpoint was withdrawn meanwhile, or the trouble is Sealpost's own: no attempt is spent.
+    pub async fn send(&self, flight: Flight, event: Option<Arc<Event>>) -> Option<(Reply, Outcome)> {
+        let event = match event {
+            Some(event) => event,
+            None => Arc::new(self.queue.read(move |tx| tx.events_to_send(&[flight.delivery.event])).await.ok()?.pop()?),
+        };
+        // Read only now, so that a change whose call has returned is in force.
+        let target = self.node.snapshot().target(flight.delivery.endpoint)?.clone();
+        let (destination, key) = target.means.as_ref().filter(|_| target.enabled || event.test)?;
+
+        let (started_at, stopwatch) = (self.node.clock.now(), Instant::now());
+        let message = Message {
+            event_id: event.id.uuid(),
+            delivery_id: DeliveryId::of(event.id, target.id.seq).uuid(),
+            event_type: &event.event_type,
+            workspace: event.workspace.as_deref(),
+            accepted_at_unix_seconds: event.created_at.unix_seconds(),
+            attempt: flight.queued.attempt_count + 1,
+            test: event.test && &*event.event_type != TEST_TYPE,
+            data: &event.data,
+        };
+        let (headers, body) = self.wire.request(key, &message, started_at.unix_seconds());
+        drop(event);
+        let exchange = self.egress.post(destination, target.reach(), headers, body.into(), self.policy.timeout).await;
+
+        let (now, duration_ms) = (self.node.clock.now(), stopwatch.elapsed().as_millis() as u32);
+        let mut attempt = Attempt { started_at, duration_ms, address: exchange.address, ..Attempt::default() };
+        let reply = match exchange.result {
+            Ok(answer) => {
+                attempt.internal = answer.from_allowed_network;
+                attempt.error_detail = advice(answer.status).map(|advice| format!("HTTP {}: {advice}", answer.status));
+                attempt.response_excerpt = Some(answer.excerpt).filter(|excerpt| !excerpt.is_empty());
+                Reply::answered(answer.status, answer.retry_after.as_deref(), now)
+            }
+            Err(failure) => {
+                let Some(code) = error_code(failure.kind) else {
+                    tracing::warn!(cause = failure.detail, "an attempt could not be made, and will be made again");
+                    return None;
+                };
+                attempt.error_detail = Some(failure.detail);
+                Reply::NoAnswer(code)
+            }
+        };
+        Some((reply, conclude(&self.policy, &target, flight, reply, attempt, now, rand::random())))
+    }
+}
+
+/// The state that `reply` leaves a delivery in. `attempt` gets its number and result here.
+pub(crate) fn conclude(
+    policy: &DeliveryPolicy,
+    target: &Target,
+    Flight { delivery, queued, probe, .. }: Flight,
+    reply: Reply,
+    attempt: Attempt,
+    now: Timestamp,
+    jitter: f64,
+) -> Outcome {
+    let given = Circumstances {
+        spent: queued.spent,
+        once: queued.once,
+        probe,
+        retries_client_errors: target.retries_client_errors,
+        heeds_gone: target.format == Format::Standard,
+    };
+    let (status, due_at, spent) = match policy.judge(reply, given, now, jitter) {
+        Verdict::Succeeded => (Status::Succeeded, None, queued.spent),
+        Verdict::Retry { at, spent } => (Status::Retrying, Some(at), spent),
+        Verdict::Failed | Verdict::Gone => (Status::Failed, None, queued.spent + 1),
+    };
+    let number = queued.attempt_count + 1;
+    let attempt = Attempt { number, response_status: reply.status(), error_code: reply.error_code(), ..attempt };
+    Outcome { delivery, version: queued.version, status, due_at, spent, attempt }
+}
+
+fn error_code(kind: FailureKind) -> Option<ErrorCode> {
+    Some(match kind {
+        FailureKind::Timeout => ErrorCode::Timeout,
+        FailureKind::Dns => ErrorCode::Dns,
+        FailureKind::Connect => ErrorCode::Connect,
+        FailureKind::Reset => ErrorCode::Reset,
+        FailureKind::Tls => ErrorCode::Tls,
+        FailureKind::Protocol => ErrorCode::Protocol,
+        FailureKind::DestinationRefused => ErrorCode::DestinationRefused,
+        FailureKind::Local => return None,
+    })
+}
+
+fn advice(status: u16) -> Option<&'static str> {
+    Some(match status {
+        200..300 => return None,
+        300..400 => "redirects are never followed. Set the endpoint's URL to the final one.",
+        401 | 403 => "the receiver refused the request. Check its secret, and any firewall or sign-in in front of it.",
+        404 | 405 => "nothing takes a POST there. Check the URL's path.",
+        410 => "the receiver says that this URL is gone for good.",
+        413 => "the body is too large for the receiver. Raise its limit to 1 MiB.",
+        429 => "the receiver is limiting requests. Raise its limit, or have it answer first and work afterwards.",
+        400..500 => "the receiver rejected the request. Check its log, and that it verifies the raw body.",
+        502..=504 => "the receiver is down or overloaded. Check that it is running behind its proxy.",
+        _ => "the receiver failed to handle the request. Check its log.",
+    })
+}

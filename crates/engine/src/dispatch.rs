@@ -1,0 +1,185 @@
+//! The task that drives the scheduler: it starts the attempts and reads that the scheduler asks for.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use sealpost_model::{Reply, Seq, Timestamp};
+use sealpost_store::Outcome;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::{self, JoinError, JoinSet};
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+use crate::Snapshot;
+use crate::attempt::{Reports, Sender};
+use crate::node::read_pages;
+use crate::schedule::{Flight, Input, Profile, Scheduler};
+use crate::writer::Writer;
+
+const TICK: Duration = Duration::from_millis(200);
+/// With a tick and a commit on top, `processing` shows within a second.
+const SHOWN_AS_PROCESSING_AFTER: Duration = Duration::from_millis(400);
+const TIDY_INTERVAL: Duration = Duration::from_secs(10);
+const READ_RETRY_PAUSE: Duration = Duration::from_millis(250);
+pub(crate) const LOADS_AT_ONCE: usize = 2;
+
+struct Open {
+    flight: Flight,
+    /// When to show it as `processing`, until that is done.
+    show_at: Option<Timestamp>,
+}
+
+pub(crate) struct Dispatcher {
+    sender: Arc<Sender>,
+    writer: Arc<Writer>,
+    scheduler: Scheduler,
+    attempts: JoinSet<Option<(Reply, Outcome)>>,
+    open: HashMap<task::Id, Open>,
+    loads: JoinSet<()>,
+    search: JoinSet<()>,
+    reports: Reports,
+    ticked_at: Timestamp,
+    tidied_at: Timestamp,
+}
+
+impl Dispatcher {
+    pub fn new(sender: Arc<Sender>, writer: Arc<Writer>) -> Self {
+        Self {
+            scheduler: Scheduler::new(sender.policy.clone()),
+            sender,
+            writer,
+            attempts: JoinSet::new(),
+            open: HashMap::default(),
+            loads: JoinSet::new(),
+            search: JoinSet::new(),
+            reports: Reports::default(),
+            ticked_at: Timestamp(0),
+            tidied_at: Timestamp(0),
+        }
+    }
+
+    /// After `stop` it starts nothing more, and returns once the attempts in flight are reported.
+    pub async fn run(mut self, mut inputs: UnboundedReceiver<Input>, stop: CancellationToken) {
+        let (node, mut news, mut stopping) = (self.sender.node.clone(), Vec::new(), false);
+        let (alarm, stopped) = (sleep(TICK), stop.cancelled());
+        tokio::pin!(alarm, stopped);
+        while !(stopping && self.attempts.is_empty()) {
+            let mut ended = None;
+            tokio::select! {
+                biased;
+                () = &mut stopped, if !stopping => stopping = true,
+                Some(attempt) = self.attempts.join_next_with_id() => ended = Some(attempt),
+                _ = inputs.recv_many(&mut news, usize::MAX) => {}
+                Some(_) = self.loads.join_next() => {}
+                Some(_) = self.search.join_next() => {}
+                () = &mut alarm => {}
+            }
+            let now = node.clock.now();
+            while let Some(attempt) = ended.take().or_else(|| self.attempts.try_join_next_with_id()) {
+                self.finish(attempt, now);
+            }
+            news.extend(std::iter::from_fn(|| inputs.try_recv().ok()));
+            if !news.is_empty() {
+                let snapshot = node.snapshot();
+                news.drain(..).for_each(|input| self.scheduler.handle(input, &|seq| profile(&snapshot, seq), now));
+            }
+            if !stopping && !self.writer.is_failing() {
+                self.start_attempts(now);
+            }
+            self.start_reads(now);
+            self.tick(now);
+            if self.reports.len() > 0 {
+                self.writer.report(&mut self.reports);
+            }
+            let wake_at = Instant::now() + self.scheduler.wake_at().map_or(TICK, |at| at.since(now).min(TICK));
+            if alarm.is_elapsed() || wake_at < alarm.deadline() {
+                alarm.as_mut().reset(wake_at);
+            }
+        }
+    }
+
+    fn start_attempts(&mut self, now: Timestamp) {
+        while let Some((flight, event)) = self.scheduler.next_start(now) {
+            let sender = self.sender.clone();
+            let task = self.attempts.spawn(async move { sender.send(flight, event).await });
+            self.open.insert(task.id(), Open { flight, show_at: Some(now + SHOWN_AS_PROCESSING_AFTER) });
+        }
+    }
+
+    fn finish(&mut self, ended: Result<(task::Id, Option<(Reply, Outcome)>), JoinError>, now: Timestamp) {
+        let (id, result) = ended.unwrap_or_else(|error| (error.id(), None));
+        let Some(Open { flight, .. }) = self.open.remove(&id) else { return };
+        self.scheduler.finish(flight, result.as_ref().map(|(reply, _)| *reply), now);
+        match result {
+            Some((_, outcome)) => self.reports.outcomes.push(outcome),
+            None => self.reports.abandoned.push((flight.delivery, flight.queued.due.at)),
+        }
+    }
+
+    fn start_reads(&mut self, now: Timestamp) {
+        while self.loads.try_join_next().or_else(|| self.search.try_join_next()).is_some() {}
+        while self.loads.len() < LOADS_AT_ONCE {
+            let loads = self.scheduler.next_loads(now);
+            if loads.is_empty() {
+                break;
+            }
+            let (sender, endpoints): (_, Vec<_>) =
+                (self.sender.clone(), loads.iter().map(|it| it.read.endpoint).collect());
+            self.loads.spawn(async move {
+                let mut pages =
+                    paced(sender.queue.read(move |tx| read_pages(tx, &loads)).await).await.into_iter().flatten();
+                sender
+                    .node
+                    .tell(Input::Loaded(endpoints.into_iter().map(|endpoint| (endpoint, pages.next())).collect()));
+            });
+        }
+        if let Some(after) = self.scheduler.behind().filter(|_| self.search.is_empty()) {
+            let (sender, node) = (self.sender.clone(), self.sender.node.clone());
+            self.search.spawn(async move {
+                let found = paced(sender.queue.read(move |tx| node.find_work(tx, Some(after))).await).await;
+                found.into_iter().for_each(|found| sender.node.tell(found));
+            });
+        }
+    }
+
+    fn tick(&mut self, now: Timestamp) {
+        if !elapsed(&mut self.ticked_at, TICK / 2, now) {
+            return;
+        }
+        for Open { flight, show_at } in self.open.values_mut() {
+            if show_at.take_if(|at| *at <= now).is_some() {
+                self.reports.open.push((flight.delivery, flight.queued.version));
+            }
+        }
+        if elapsed(&mut self.tidied_at, TIDY_INTERVAL, now) {
+            self.scheduler.tidy(now);
+        }
+    }
+}
+
+/// Whether `interval` has passed since `last`, or the clock was set back; `last` then becomes `now`.
+fn elapsed(last: &mut Timestamp, interval: Duration, now: Timestamp) -> bool {
+    let passed = !(*last..*last + interval).contains(&now);
+    if passed {
+        *last = now;
+    }
+    passed
+}
+
+/// Holds a failure back for a moment, because the scheduler asks again as soon as it hears of it.
+async fn paced<T>(read: sealpost_store::Result<T>) -> Option<T> {
+    if let Err(error) = &read {
+        tracing::warn!(%error, "the queue could not be read");
+        sleep(READ_RETRY_PAUSE).await;
+    }
+    read.ok()
+}
+
+pub(crate) fn profile(snapshot: &Snapshot, endpoint: Seq) -> Option<Profile> {
+    let (target, hasher) = (snapshot.target(endpoint)?, FixedState::default());
+    let (owner, destination) = (hasher.hash_one(&target.workspace), hasher.hash_one(&target.url));
+    Some(Profile { owner, enabled: target.enabled, destination })
+}

@@ -1,0 +1,139 @@
+//! Bringing the snapshot up to a number in the log of changes.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use foldhash::HashSet;
+use sealpost_model::{Scope, Seq, TEST_TYPE, Timestamp};
+use sealpost_store::{ApiKey, Change, EndpointFilter, EndpointSort, EventType, Keyset, Result, SortValue, Tx};
+
+use super::{Credential, Snapshot, Target};
+use crate::Vault;
+use crate::schedule::Input;
+
+const ENDPOINTS_PER_READ: usize = 1_000;
+
+/// Whatever changed, as it stood at `number`. It is read without a lock, and applied under a short one.
+#[derive(Default)]
+pub(crate) struct Update {
+    number: i64,
+    /// It replaces the snapshot instead of amending it.
+    whole: bool,
+    catalogue: Option<Vec<EventType>>,
+    keys: Vec<(String, Option<ApiKey>)>,
+    workspaces: Vec<(String, bool)>,
+    targets: Vec<(Seq, Option<Arc<Target>>)>,
+    queues: Vec<Seq>,
+}
+
+impl Update {
+    pub fn read(tx: &mut Tx<'_>, after: Option<i64>, number: i64, vault: &Vault) -> Result<Self> {
+        let Some(changes) = after.map(|after| tx.changes(after, number)).transpose()?.flatten() else {
+            return Self::read_whole(tx, number, vault);
+        };
+        let (mut update, mut seen) = (Self { number, ..Self::default() }, HashSet::default());
+        for change in changes.iter().filter(|change| seen.insert(*change)) {
+            match change {
+                Change::Catalogue => update.catalogue = Some(tx.event_types()?),
+                Change::ApiKey(name) => update.keys.push((name.clone(), tx.api_key(name)?)),
+                Change::Workspace(id) => update.workspaces.push((id.clone(), tx.workspace(id)?.is_some())),
+                Change::Endpoint(seq) => {
+                    let endpoint = tx.endpoint(*seq)?.filter(|endpoint| endpoint.deleted_at.is_none());
+                    update.targets.push((*seq, endpoint.map(|endpoint| Arc::new(Target::new(endpoint, vault)))));
+                }
+                Change::Queue(seq) => update.queues.push(*seq),
+            }
+        }
+        Ok(update)
+    }
+
+    fn read_whole(tx: &mut Tx<'_>, number: i64, vault: &Vault) -> Result<Self> {
+        let (mut targets, mut page) = (Vec::new(), Keyset::first(ENDPOINTS_PER_READ, false));
+        loop {
+            let endpoints = tx.endpoints(&EndpointFilter::default(), EndpointSort::CreatedAt, &page)?;
+            let Some(last) = endpoints.last() else { break };
+            page.after = Some(vec![SortValue::Int(last.id.seq.0)]);
+            targets.extend(endpoints.into_iter().map(|one| (one.id.seq, Some(Arc::new(Target::new(one, vault))))));
+        }
+        Ok(Self {
+            number,
+            whole: true,
+            catalogue: Some(tx.event_types()?),
+            keys: tx.api_keys()?.into_iter().map(|key| (key.name.clone(), Some(key))).collect(),
+            workspaces: tx.workspace_ids()?.into_iter().map(|id| (id, true)).collect(),
+            targets,
+            queues: Vec::new(),
+        })
+    }
+
+    /// Tells the scheduler of what concerns it. An update that another has overtaken does nothing.
+    pub fn apply(self, snapshot: &mut Snapshot, mut tell: impl FnMut(Input)) {
+        if snapshot.number >= Some(self.number) {
+            return;
+        }
+        if self.whole {
+            *snapshot = Snapshot::default();
+            tell(Input::AllChanged);
+        }
+        snapshot.number = Some(self.number);
+        if let Some(stored) = self.catalogue {
+            snapshot.catalogue =
+                stored.into_iter().chain(built_in_types()).map(|it| (Arc::from(&*it.name), it)).collect();
+        }
+        if !self.keys.is_empty() {
+            let names: HashSet<_> = self.keys.iter().map(|(name, _)| name).collect();
+            snapshot.credentials.retain(|_, credential| !names.contains(&credential.key.name));
+        }
+        for key in self.keys.into_iter().filter_map(|(_, key)| key) {
+            snapshot.credentials.insert(key.hash, Arc::new(Credential { key, used: AtomicBool::new(false) }));
+        }
+        for (id, exists) in self.workspaces {
+            if exists {
+                snapshot.workspaces.entry(id.into()).or_default();
+            } else {
+                snapshot.workspaces.remove(&*id);
+            }
+        }
+        for (seq, target) in self.targets {
+            snapshot.replace_target(seq, target);
+            if !self.whole {
+                tell(Input::EndpointChanged(seq));
+            }
+        }
+        self.queues.into_iter().map(Input::QueueChanged).for_each(tell);
+    }
+}
+
+impl Snapshot {
+    fn replace_target(&mut self, seq: Seq, new: Option<Arc<Target>>) {
+        if let Some(old) = self.targets.remove(&seq)
+            && let Some(siblings) = self.siblings(&old)
+        {
+            siblings.retain(|target| target.id.seq != seq);
+        }
+        if let Some(new) = new {
+            if let Some(siblings) = self.siblings(&new) {
+                siblings.insert(siblings.partition_point(|target| target.id.seq < seq), new.clone());
+            }
+            self.targets.insert(seq, new);
+        }
+    }
+
+    fn siblings(&mut self, target: &Target) -> Option<&mut Vec<Arc<Target>>> {
+        target.workspace.as_deref().map_or(Some(&mut self.instance_targets), |id| self.workspaces.get_mut(id))
+    }
+}
+
+fn built_in_types() -> impl Iterator<Item = EventType> {
+    [(
+        TEST_TYPE,
+        "A test that someone sent to one endpoint.",
+        r#"{"endpoint_id":"01a4e1c2-7b30-7000-9c41-5e2f0d8b6a17"}"#,
+    )]
+    .into_iter()
+    .map(|(name, description, sample)| EventType {
+        description: description.into(),
+        sample: Some(sample.into()),
+        ..EventType::new(name.into(), Scope::Workspace, Timestamp(0))
+    })
+}

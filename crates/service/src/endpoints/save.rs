@@ -1,0 +1,228 @@
+//! Creating and changing endpoints.
+
+use sealpost_egress::{CheckError, Destination, Reach, Refusal};
+use sealpost_engine::{Snapshot, Work};
+use sealpost_model::{EndpointId, Pattern, Permission, Scope, limits};
+use sealpost_signature::{Format, SigningKey, generate_secret};
+use sealpost_store::{self as store, EndpointFilter, EndpointSort, Keyset};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Endpoint, find};
+use crate::caller::unknown_workspace;
+use crate::event_types::{is_offered, unknown_type};
+use crate::json::{AtMost, given};
+use crate::{Caller, Code, Error, Result, Service, fields};
+
+type Patterns = AtMost<String, { limits::PATTERNS }>;
+type Emails = AtMost<String, { limits::CONTACT_EMAILS }>;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewEndpoint {
+    /// Give this, or else `"scope": "instance"`.
+    pub workspace: Option<String>,
+    pub scope: Option<Scope>,
+    #[schema(max_length = 4096)]
+    pub url: String,
+    /// Names, or patterns such as `link.*` and `*`, which take in later types too.
+    #[schema(value_type = Vec<String>, min_items = 1)]
+    pub event_types: Patterns,
+    #[schema(max_length = 120)]
+    pub name: Option<String>,
+    #[schema(max_length = 500)]
+    pub description: Option<String>,
+    pub enabled: Option<bool>,
+    pub format: Option<Format>,
+    /// Generated unless given.
+    pub secret: Option<String>,
+    /// Overrides whether the format retries after a 4xx.
+    pub retry_client_errors: Option<bool>,
+    /// The host's own id for it, unique in the workspace.
+    pub external_id: Option<String>,
+    #[schema(value_type = Option<Vec<String>>, max_items = 10)]
+    pub contact_emails: Option<Emails>,
+}
+
+/// Fields that are left out keep their values.
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EndpointChanges {
+    /// It applies to unfinished deliveries too.
+    #[schema(max_length = 4096)]
+    pub url: Option<String>,
+    #[schema(value_type = Option<Vec<String>>, min_items = 1)]
+    pub event_types: Option<Patterns>,
+    #[schema(max_length = 120)]
+    pub name: Option<String>,
+    #[schema(max_length = 500)]
+    pub description: Option<String>,
+    pub enabled: Option<bool>,
+    pub format: Option<Format>,
+    /// `null` leaves it to the format again.
+    #[serde(default, deserialize_with = "given")]
+    pub retry_client_errors: Option<Option<bool>>,
+    /// `null` removes it.
+    #[serde(default, deserialize_with = "given")]
+    pub external_id: Option<Option<String>>,
+    #[schema(value_type = Option<Vec<String>>, max_items = 10)]
+    pub contact_emails: Option<Emails>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct CreatedEndpoint {
+    #[serde(flatten)]
+    pub endpoint: Endpoint,
+    /// Shown this once.
+    pub secret: String,
+}
+
+impl Service {
+    pub async fn create_endpoint(&self, caller: &Caller, new: NewEndpoint) -> Result<CreatedEndpoint> {
+        caller.require(Permission::Manage)?;
+        let workspace = match (new.workspace, new.scope) {
+            (None, Some(Scope::Instance)) => caller.require_instance().map(|()| None)?,
+            (None, _) => {
+                return Err(Error::invalid("workspace", r#"give the workspace, or else "scope": "instance"."#));
+            }
+            (Some(_), Some(Scope::Instance)) => {
+                return Err(Error::invalid("scope", "an instance endpoint has no workspace. Give only one of them."));
+            }
+            (named, _) => caller.narrow(named)?,
+        };
+        let changes = EndpointChanges {
+            url: Some(new.url),
+            event_types: Some(new.event_types),
+            name: new.name,
+            description: new.description,
+            enabled: new.enabled,
+            format: new.format,
+            retry_client_errors: Some(new.retry_client_errors),
+            external_id: Some(new.external_id),
+            contact_emails: new.contact_emails,
+        };
+        self.check(&changes, workspace.is_some()).await?;
+        let (secret, config) = (new.secret.unwrap_or_else(generate_secret), self.config);
+        self.engine
+            .change(move |work| {
+                let snapshot = work.snapshot();
+                if workspace.as_ref().is_some_and(|id| snapshot.workspace(id).is_none()) {
+                    return Err(unknown_workspace());
+                }
+                let id = EndpointId::new(work.tx.next_seq(), rand::random());
+                let sealed_secret = work.vault().seal(id.seq, &secret);
+                let blank = store::Endpoint::new(id, workspace, config.default_format, sealed_secret, work.tx.now);
+                let endpoint = apply(work, blank, changes, "secret")?;
+                // Last, so that a repeated `external_id` is told as such even in a full workspace.
+                let limit = config.max_endpoints_per_workspace;
+                if snapshot.targets_of(endpoint.workspace.as_deref()).len() >= limit {
+                    let detail = format!("The limit is {limit} endpoints in a workspace. Delete one first.");
+                    return Err(Error::new(Code::LimitExceeded, detail));
+                }
+                Ok(CreatedEndpoint { endpoint, secret })
+            })
+            .await
+    }
+
+    pub async fn update_endpoint(
+        &self,
+        caller: &Caller,
+        id: EndpointId,
+        mut changes: EndpointChanges,
+    ) -> Result<Endpoint> {
+        let old = self.endpoint(caller, id).await?;
+        // A form sends the URL back unchanged, which must work even while its name does not resolve.
+        changes.url.take_if(|url| *url == old.url);
+        self.check(&changes, old.workspace.is_some()).await?;
+        let caller = caller.clone();
+        self.engine
+            .change(move |work| find(work.tx, &caller, id).and_then(|old| apply(work, old, changes, "format")))
+            .await
+    }
+
+    /// All that can be checked before the transaction, which must not wait for DNS.
+    async fn check(&self, changes: &EndpointChanges, in_workspace: bool) -> Result<()> {
+        fields::line("name", changes.name.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
+        fields::description(changes.description.as_deref().unwrap_or_default())?;
+        if let Some(Some(external_id)) = &changes.external_id {
+            fields::filled_line("external_id", external_id, limits::IDEMPOTENCY_KEY_CHARS)?;
+        }
+        for email in changes.contact_emails.iter().flat_map(|emails| &emails.0) {
+            fields::email("contact_emails", email)?;
+        }
+        let Some(url) = &changes.url else { return Ok(()) };
+        fields::filled_line("url", url, limits::URL_CHARS)?;
+        let reach = if in_workspace { Reach::Workspace } else { Reach::Instance };
+        let checked = async { self.engine.egress().check(&Destination::parse(url)?, reach).await };
+        checked.await.map_err(|error| {
+            let code = match error {
+                CheckError::Refused(Refusal::NotAUrl) => Code::InvalidValue,
+                CheckError::Refused(_) => Code::DestinationRefused,
+                CheckError::Unresolvable(_) => Code::DestinationUnresolvable,
+            };
+            Error::in_field(code, "url", error)
+        })
+    }
+}
+
+/// `unusable_field` is blamed where the format cannot use the secret.
+fn apply(
+    work: &mut Work<'_, '_, '_>,
+    old: store::Endpoint,
+    changes: EndpointChanges,
+    unusable_field: &str,
+) -> Result<Endpoint> {
+    let patterns = changes.event_types.map(|given| subscription(&work.snapshot(), given.0, old.scope())).transpose()?;
+    let new = store::Endpoint {
+        url: changes.url.unwrap_or(old.url),
+        event_types: patterns.unwrap_or(old.event_types),
+        name: changes.name.unwrap_or(old.name),
+        description: changes.description.unwrap_or(old.description),
+        enabled: changes.enabled.unwrap_or(old.enabled),
+        format: changes.format.unwrap_or(old.format),
+        retry_client_errors: changes.retry_client_errors.unwrap_or(old.retry_client_errors),
+        external_id: changes.external_id.unwrap_or(old.external_id),
+        contact_emails: changes.contact_emails.map_or(old.contact_emails, |emails| emails.0),
+        updated_at: work.tx.now,
+        ..old
+    };
+    if let Some(secret) = work.vault().unseal(new.id.seq, &new.sealed_secret) {
+        SigningKey::new(new.format, &secret).map_err(|unusable| Error::invalid(unusable_field, unusable))?;
+    }
+    if new.external_id.is_some() {
+        let (workspace, external_id) = (new.workspace.clone(), new.external_id.clone());
+        let same = EndpointFilter { workspace, scope: Some(new.scope()), external_id, search: None };
+        let found = work.tx.endpoints(&same, EndpointSort::CreatedAt, &Keyset::first(1, false))?;
+        if let Some(first) = found.first().filter(|first| first.id != new.id) {
+            let complaint = format!("the endpoint {} has it already. Change that one instead.", first.id);
+            return Err(Error::in_field(Code::Conflict, "external_id", complaint).about_endpoint(first.id));
+        }
+    }
+    work.tx.save_endpoint(&new)?;
+    Ok(new.into())
+}
+
+/// The patterns without repeats, once each is known to match a type that `scope` allows.
+fn subscription(snapshot: &Snapshot, given: Vec<String>, scope: Scope) -> Result<Vec<String>> {
+    let mut patterns = Vec::new();
+    for text in given {
+        let pattern = Pattern::new(&text);
+        match pattern {
+            Pattern::Prefix("") => {}
+            Pattern::Exact(name) | Pattern::Prefix(name) => fields::name("event_types", name).map_err(|_| {
+                Error::invalid("event_types", "each entry is a type's name, a prefix such as `link.*`, or `*`.")
+            })?,
+        }
+        if !snapshot.event_types().any(|known| is_offered(known, scope) && pattern.matches(&known.name)) {
+            return Err(unknown_type(snapshot, "event_types", &text, Some(scope)));
+        }
+        if !patterns.contains(&text) {
+            patterns.push(text);
+        }
+    }
+    if patterns.is_empty() {
+        Err(Error::invalid("event_types", "subscribe to at least one type."))
+    } else {
+        Ok(patterns)
+    }
+}

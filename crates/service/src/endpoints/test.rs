@@ -1,0 +1,53 @@
+//! Sending an endpoint a test.
+
+use sealpost_engine::{Draft, Submission};
+use sealpost_model::{DeliveryId, EndpointId, EventId, TEST_TYPE};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::find;
+use crate::event_types::{is_offered, unknown_type};
+use crate::{Caller, Error, Result, Service, fields};
+
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TestRequest {
+    /// The type whose sample is sent. The default is `webhook.test`.
+    #[serde(rename = "type")]
+    pub event_type: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TestSent {
+    pub event_id: EventId,
+    pub delivery_id: DeliveryId,
+}
+
+impl Service {
+    pub async fn test_endpoint(&self, caller: &Caller, id: EndpointId, request: TestRequest) -> Result<TestSent> {
+        let (caller, event_type) = (caller.clone(), request.event_type.unwrap_or_else(|| TEST_TYPE.into()));
+        self.engine
+            .change(move |work| {
+                let endpoint = find(work.tx, &caller, id)?;
+                fields::name("type", &event_type)?;
+                let snapshot = work.snapshot();
+                let data = match snapshot.event_type(&event_type).filter(|(_, it)| is_offered(it, endpoint.scope())) {
+                    _ if event_type == TEST_TYPE => format!(r#"{{"endpoint_id":"{id}"}}"#).into(),
+                    Some((_, found)) => found.sample.clone().unwrap_or_else(|| b"{}".into()),
+                    None => return Err(unknown_type(&snapshot, "type", &event_type, Some(endpoint.scope()))),
+                };
+                let draft = Draft {
+                    workspace: endpoint.workspace,
+                    event_type,
+                    data,
+                    test_of: Some(id.seq),
+                    ..Draft::default()
+                };
+                let answers = work.accept(vec![Submission { drafts: vec![draft], atomic: true, credential: None }])?;
+                let receipt = answers.into_iter().flatten().flatten().flatten().next();
+                let event_id = receipt.ok_or_else(|| Error::not_found("endpoint"))?.id;
+                Ok(TestSent { event_id, delivery_id: DeliveryId::of(event_id, id.seq) })
+            })
+            .await
+    }
+}

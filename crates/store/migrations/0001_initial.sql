@@ -1,0 +1,148 @@
+-- Times are milliseconds since the Unix epoch; flags are 0 or 1.
+
+-- One row. Whoever accepts events or changes configuration locks it first, so numbers commit in order.
+CREATE TABLE head (
+    last_seq INTEGER NOT NULL,
+    last_change INTEGER NOT NULL,
+    -- The most that a number has run ahead of the clock; it bounds searches by time.
+    clock_lead_ms INTEGER NOT NULL
+);
+INSERT INTO head VALUES (0, 0, 0);
+
+-- A known text under the master key, by which a wrong key is told.
+CREATE TABLE master_keys (
+    sealed_check BLOB NOT NULL
+);
+
+-- What each node must read again to keep its copy of the configuration current.
+CREATE TABLE changes (
+    number INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+);
+
+CREATE TABLE workspaces (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX workspaces_by_time ON workspaces (created_at, id);
+CREATE INDEX workspaces_by_name ON workspaces (name, id);
+
+CREATE TABLE event_types (
+    name TEXT PRIMARY KEY,
+    scope TEXT NOT NULL,
+    description TEXT NOT NULL,
+    sample BLOB,
+    high_volume INTEGER NOT NULL,
+    hidden INTEGER NOT NULL,
+    derived INTEGER NOT NULL,
+    created_at INTEGER NOT NULL
+);
+
+CREATE TABLE api_keys (
+    name TEXT PRIMARY KEY,
+    hash BLOB NOT NULL UNIQUE,
+    scopes TEXT NOT NULL,
+    workspace TEXT,
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER,
+    last_used_at INTEGER
+);
+
+CREATE TABLE endpoints (
+    seq INTEGER PRIMARY KEY,
+    nonce INTEGER NOT NULL,
+    -- Empty for the instance, here and in events.
+    workspace TEXT NOT NULL,
+    url TEXT NOT NULL,
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    -- Lists hold one entry a line.
+    event_types TEXT NOT NULL,
+    contact_emails TEXT NOT NULL,
+    enabled INTEGER NOT NULL,
+    format TEXT NOT NULL,
+    sealed_secret BLOB NOT NULL,
+    retry_client_errors INTEGER,
+    external_id TEXT,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    -- A deleted endpoint's row stays as long as its history.
+    deleted_at INTEGER,
+    -- The name and URL in lower case; the databases fold only ASCII.
+    search_text TEXT NOT NULL
+);
+CREATE INDEX endpoints_by_workspace ON endpoints (workspace, seq);
+CREATE UNIQUE INDEX endpoints_by_external_id ON endpoints (workspace, external_id) WHERE external_id IS NOT NULL;
+CREATE INDEX endpoints_deleted ON endpoints (deleted_at) WHERE deleted_at IS NOT NULL;
+
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    nonce INTEGER NOT NULL,
+    workspace TEXT NOT NULL,
+    type TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    test INTEGER NOT NULL,
+    instance_scope INTEGER NOT NULL,
+    -- How many deliveries the publisher was told of.
+    deliveries INTEGER NOT NULL,
+    idempotency_key TEXT,
+    -- Of the type and data; kept beside an idempotency key only.
+    digest BLOB,
+    tags TEXT NOT NULL,
+    -- Last, so that reading the other columns never follows its overflow pages.
+    data BLOB NOT NULL
+);
+CREATE INDEX events_by_workspace ON events (workspace, seq);
+CREATE INDEX events_by_type ON events (type, seq);
+CREATE UNIQUE INDEX events_by_key ON events (idempotency_key, workspace) WHERE idempotency_key IS NOT NULL;
+
+CREATE TABLE event_tags (
+    tag TEXT NOT NULL,
+    event INTEGER NOT NULL,
+    PRIMARY KEY (tag, event)
+) WITHOUT ROWID;
+
+CREATE TABLE deliveries (
+    event INTEGER NOT NULL,
+    endpoint INTEGER NOT NULL,
+    -- 0 pending, 1 processing, 2 retrying, 3 succeeded, 4 failed, 5 cancelled.
+    status INTEGER NOT NULL,
+    -- Null exactly when the delivery is finished.
+    due_at INTEGER,
+    -- Raised by every change that is not an attempt's outcome, so that an outcome cannot undo one.
+    version INTEGER NOT NULL,
+    attempt_count INTEGER NOT NULL,
+    -- The attempts that count towards the most allowed.
+    spent INTEGER NOT NULL,
+    -- The next attempt is the last.
+    once INTEGER NOT NULL,
+    response_status INTEGER,
+    -- The event's, repeated so that queues and history need not read its wide row.
+    type TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    PRIMARY KEY (event, endpoint)
+) WITHOUT ROWID;
+CREATE INDEX deliveries_due ON deliveries (endpoint, due_at, event) WHERE due_at IS NOT NULL;
+CREATE INDEX deliveries_by_endpoint ON deliveries (endpoint, event);
+CREATE INDEX deliveries_by_status ON deliveries (status, event, endpoint) WHERE status <> 3;
+
+CREATE TABLE attempts (
+    event INTEGER NOT NULL,
+    endpoint INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    duration_ms INTEGER NOT NULL,
+    -- 4 or 16 octets.
+    address BLOB,
+    response_status INTEGER,
+    error_code TEXT,
+    error_detail TEXT,
+    response_excerpt BLOB,
+    -- The answer came from an allowed network, so its text is for instance admins only.
+    internal INTEGER NOT NULL,
+    PRIMARY KEY (event, endpoint, number)
+) WITHOUT ROWID;

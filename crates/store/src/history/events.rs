@@ -1,0 +1,84 @@
+use sealpost_model::{EventId, Seq, Timestamp};
+
+use crate::sql::{Conditions, Row, split_lines};
+use crate::{Keyset, Period, Result, Tx};
+
+/// An event without its data.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct EventSummary {
+    pub id: EventId,
+    pub workspace: Option<String>,
+    pub event_type: String,
+    pub created_at: Timestamp,
+    pub test: bool,
+    pub instance_scope: bool,
+    pub idempotency_key: Option<String>,
+    pub tags: Vec<String>,
+    pub size_bytes: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct EventFilter {
+    pub workspace: Option<String>,
+    pub event_type: Option<String>,
+    pub tag: Option<String>,
+    pub idempotency_key: Option<String>,
+    pub period: Period,
+    /// Leaves out instance-scope events, which a workspace may not know of even where they name it.
+    pub workspace_view: bool,
+}
+
+const COLUMNS: &str =
+    "seq, nonce, workspace, type, created_at, test, instance_scope, idempotency_key, tags, length(data)";
+
+fn read(row: &mut Row<'_>) -> Result<EventSummary> {
+    Ok(EventSummary {
+        id: EventId::new(row.take()?, row.take()?),
+        workspace: row.workspace()?,
+        event_type: row.take()?,
+        created_at: row.take()?,
+        test: row.take()?,
+        instance_scope: row.take()?,
+        idempotency_key: row.take()?,
+        tags: split_lines(row.take()?),
+        size_bytes: row.take()?,
+    })
+}
+
+impl Tx<'_> {
+    pub fn event(&mut self, seq: Seq) -> Result<Option<EventSummary>> {
+        self.optional(&format!("SELECT {COLUMNS} FROM events WHERE seq = ?1"), &values![seq], read)
+    }
+
+    /// In order of acceptance.
+    pub fn events(&mut self, filter: &EventFilter, page: &Keyset) -> Result<Vec<EventSummary>> {
+        let mut conditions = Conditions::default();
+        let (tables, seq) = match (&filter.tag, &filter.idempotency_key) {
+            (None, None) => ("events", "seq"),
+            (Some(_), None) => ("event_tags CROSS JOIN events", "event"),
+            (None, Some(_)) => ("events", "seq + 0"),
+            (Some(_), Some(_)) => ("events CROSS JOIN event_tags", "seq + 0"),
+        };
+        // The first filter given is the most selective. `|| ''` keeps the planner off the others' indexes.
+        let mut guard = "";
+        for (column, value) in [
+            ("idempotency_key", &filter.idempotency_key),
+            ("tag", &filter.tag),
+            ("workspace", &filter.workspace),
+            ("type", &filter.event_type),
+        ] {
+            if let Some(value) = value {
+                let clause =
+                    if column == "tag" { "tag = ? AND event = seq".into() } else { format!("{column}{guard} = ?") };
+                conditions.and(&clause, values![value]);
+                guard = " || ''";
+            }
+        }
+        if filter.workspace_view {
+            conditions.and("instance_scope = 0", []);
+        }
+        self.narrow_to(filter.period, seq, "created_at", &mut conditions)?;
+        let order = page.apply(&[seq], &mut conditions);
+        self.all(&format!("SELECT {COLUMNS} FROM {tables} {conditions} {order}"), &conditions.parameters, read)
+    }
+}

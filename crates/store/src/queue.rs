@@ -1,0 +1,191 @@
+//! Unfinished deliveries are the queue: adding to it, paging through it, and storing outcomes.
+
+use sealpost_model::{DeliveryKey, Due, Seq, Status, Timestamp};
+
+use crate::sql::Row;
+use crate::{Attempt, Change, Event, Result, Tx, WriteTx};
+
+pub struct NewDelivery<'a> {
+    pub event: &'a Event,
+    pub endpoint: Seq,
+    pub queued: Queued,
+}
+
+/// What the engine needs of an unfinished delivery.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Queued {
+    pub due: Due,
+    pub version: u32,
+    pub attempt_count: u32,
+    pub spent: u32,
+    pub once: bool,
+    /// The size of the event's data.
+    pub bytes: u32,
+}
+
+/// Asks for an endpoint's deliveries from a place in its queue, as far as they are due by `horizon`.
+#[derive(Debug, Clone, Copy)]
+pub struct QueueRead {
+    pub endpoint: Seq,
+    pub from: Due,
+    pub horizon: Timestamp,
+    pub limit: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct QueuePage {
+    pub deliveries: Vec<Queued>,
+    /// Where the rest of the queue begins, if there is any.
+    pub rest: Option<Due>,
+}
+
+/// An attempt, and the state that it leaves its delivery in.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub delivery: DeliveryKey,
+    /// The version that the attempt started from. On any other, the attempt is recorded but the state stays.
+    pub version: u32,
+    pub status: Status,
+    pub due_at: Option<Timestamp>,
+    pub spent: u32,
+    pub attempt: Attempt,
+}
+
+fn read_queued(row: &mut Row<'_>) -> Result<Queued> {
+    Ok(Queued {
+        due: Due { at: row.take()?, event: row.take()? },
+        version: row.take()?,
+        attempt_count: row.take()?,
+        spent: row.take()?,
+        once: row.take()?,
+        bytes: row.take()?,
+    })
+}
+
+fn read_first_due(row: &mut Row<'_>) -> Result<(Seq, Option<Timestamp>)> {
+    Ok((row.take()?, row.take()?))
+}
+
+impl Tx<'_> {
+    /// One page for each read.
+    pub fn queue_pages(&mut self, reads: &[QueueRead]) -> Result<Vec<QueuePage>> {
+        let mut pages: Vec<_> = reads.iter().map(|_| QueuePage::default()).collect();
+        let due = self.all_each(
+            "SELECT due_at, event, version, attempt_count, spent, once, bytes FROM deliveries
+             WHERE endpoint = ?1 AND (due_at, event) >= (?2, ?3) AND due_at <= ?4 ORDER BY due_at, event LIMIT ?5",
+            reads
+                .iter()
+                .map(|read| values![read.endpoint, read.from.at, read.from.event, read.horizon, read.limit + 1]),
+            read_queued,
+        )?;
+        for (index, queued) in due {
+            if pages[index].deliveries.len() < reads[index].limit {
+                pages[index].deliveries.push(queued);
+            } else {
+                pages[index].rest = Some(queued.due);
+            }
+        }
+        let later = self.all_each(
+            "SELECT due_at FROM deliveries WHERE endpoint = ?1 AND due_at > ?2 ORDER BY due_at LIMIT 1",
+            reads.iter().map(|read| values![read.endpoint, read.horizon]),
+            |row| row.take(),
+        )?;
+        for (index, at) in later {
+            pages[index].rest.get_or_insert(Due::first_at(at));
+        }
+        Ok(pages)
+    }
+
+    /// Each endpoint that has unfinished deliveries, with when the first is due.
+    pub fn queues(&mut self) -> Result<Vec<(Seq, Timestamp)>> {
+        // It hops from one endpoint to the next in the index, so neither a backlog nor idle endpoints cost anything.
+        let found = self.all(
+            "WITH RECURSIVE busy (endpoint) AS (
+                 SELECT (SELECT endpoint FROM deliveries WHERE due_at IS NOT NULL ORDER BY endpoint, due_at LIMIT 1)
+                 UNION ALL
+                 SELECT (SELECT d.endpoint FROM deliveries d WHERE d.due_at IS NOT NULL AND d.endpoint > busy.endpoint
+                         ORDER BY d.endpoint, d.due_at LIMIT 1)
+                 FROM busy WHERE endpoint IS NOT NULL)
+             SELECT endpoint, (SELECT d.due_at FROM deliveries d WHERE d.endpoint = busy.endpoint
+                               AND d.due_at IS NOT NULL ORDER BY d.due_at LIMIT 1)
+             FROM busy WHERE endpoint IS NOT NULL",
+            &[],
+            read_first_due,
+        )?;
+        Ok(found.into_iter().filter_map(|(endpoint, at)| Some((endpoint, at?))).collect())
+    }
+
+    /// The same for the deliveries of events numbered above `after` alone.
+    pub fn queues_after(&mut self, after: Seq) -> Result<Vec<(Seq, Timestamp)>> {
+        // `+ 0` keeps the planner on the primary key.
+        let sql = "SELECT endpoint + 0, min(due_at) FROM deliveries WHERE event > ?1 GROUP BY endpoint + 0";
+        let found = self.all(sql, &values![after], read_first_due)?;
+        Ok(found.into_iter().filter_map(|(endpoint, at)| Some((endpoint, at?))).collect())
+    }
+
+    /// Storing the same outcome twice changes nothing, so a commit whose answer was lost can be repeated.
+    pub fn store_outcomes(&mut self, outcomes: &[Outcome]) -> Result<()> {
+        self.execute_each(
+            "UPDATE deliveries SET attempt_count = ?4, response_status = ?5,
+                 status = CASE WHEN version = ?3 THEN ?6 ELSE status END,
+                 due_at = CASE WHEN version = ?3 THEN ?7 ELSE due_at END,
+                 spent = CASE WHEN version = ?3 THEN ?8 ELSE spent END
+             WHERE event = ?1 AND endpoint = ?2 AND attempt_count < ?4",
+            outcomes.iter().map(|Outcome { delivery, version, status, due_at, spent, attempt }| {
+                let Attempt { number, response_status, .. } = *attempt;
+                values![delivery.event, delivery.endpoint, *version, number, response_status, *status, *due_at, *spent]
+            }),
+        )?;
+        self.insert_attempts(outcomes)
+    }
+
+    /// Each delivery comes with the version that its attempt started from.
+    pub fn mark_processing(&mut self, open: &[(DeliveryKey, u32)]) -> Result<()> {
+        self.execute_each(
+            "UPDATE deliveries SET status = 1 WHERE event = ?1 AND endpoint = ?2 AND version = ?3 AND due_at IS NOT NULL",
+            open.iter().map(|(delivery, version)| values![delivery.event, delivery.endpoint, *version]),
+        )
+    }
+
+    pub fn processing_deliveries(&mut self) -> Result<Vec<DeliveryKey>> {
+        let sql = "SELECT event, endpoint FROM deliveries WHERE status = 1 AND status <> 3";
+        self.all(sql, &[], |row| Ok(DeliveryKey { event: row.take()?, endpoint: row.take()? }))
+    }
+
+    /// For attempts that ended without an outcome.
+    pub fn unmark_processing(&mut self, abandoned: &[DeliveryKey]) -> Result<()> {
+        self.execute_each(
+            "UPDATE deliveries SET status = CASE WHEN attempt_count = 0 THEN 0 ELSE 2 END
+             WHERE event = ?1 AND endpoint = ?2 AND status + 0 = 1",
+            abandoned.iter().map(|delivery| values![delivery.event, delivery.endpoint]),
+        )
+    }
+}
+
+impl WriteTx<'_, '_> {
+    pub fn insert_deliveries<'a>(&mut self, deliveries: impl Iterator<Item = NewDelivery<'a>>) -> Result<()> {
+        self.execute_each(
+            "INSERT INTO deliveries
+                 (event, endpoint, due_at, once, type, bytes, created_at, status, version, attempt_count, spent)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0, 0, 0, 0)",
+            deliveries.map(|NewDelivery { event, endpoint, queued: Queued { due, once, bytes, .. } }| {
+                values![event.id.seq, endpoint, due.at, once, &*event.event_type, bytes, event.created_at]
+            }),
+        )
+    }
+
+    /// Cancels up to `limit` of an endpoint's unfinished deliveries, and says how many.
+    pub fn cancel_queue(&mut self, endpoint: Seq, limit: usize) -> Result<usize> {
+        let sql = "SELECT event FROM deliveries WHERE endpoint = ?1 AND due_at IS NOT NULL ORDER BY due_at LIMIT ?2";
+        let events: Vec<Seq> = self.all(sql, &values![endpoint, limit], |row| row.take())?;
+        self.execute_each(
+            "UPDATE deliveries SET status = 5, due_at = NULL, version = version + 1
+             WHERE event = ?1 AND endpoint = ?2 AND due_at IS NOT NULL",
+            events.iter().map(|event| values![*event, endpoint]),
+        )?;
+        if !events.is_empty() {
+            self.record(Change::Queue(endpoint))?;
+        }
+        Ok(events.len())
+    }
+}

@@ -1,0 +1,41 @@
+//! The small interface over which every query is written once.
+
+#[macro_use]
+mod value;
+mod conditions;
+pub mod sqlite;
+
+pub use conditions::Conditions;
+pub use value::{Row, Value, join_lines, split_lines};
+
+use crate::Result;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Sees one snapshot throughout.
+    Read,
+    Write,
+}
+
+/// Parameters for running one statement once for each row.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub width: usize,
+    pub values: &'a [Value<'a>],
+}
+
+/// Is given each result row, with the index of the parameter row that led to it.
+pub type Visit<'a> = &'a mut dyn FnMut(usize, Row<'_>) -> Result<()>;
+
+/// One connection to a database. Statements number their parameters `?1`, `?2` and so on.
+pub trait Driver: Send {
+    fn begin(&mut self, access: Access) -> Result<()>;
+    fn commit(&mut self) -> Result<()>;
+    fn rollback(&mut self);
+    /// Runs the statements of a migration.
+    fn define(&mut self, script: &str) -> Result<()>;
+    fn execute(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<()>;
+    fn execute_each(&mut self, sql: &str, rows: Rows<'_>) -> Result<()>;
+    fn query(&mut self, sql: &str, parameters: &[Value<'_>], visit: Visit<'_>) -> Result<()>;
+    fn query_each(&mut self, sql: &str, rows: Rows<'_>, visit: Visit<'_>) -> Result<()>;
+}

@@ -1,0 +1,118 @@
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::{Statement, ToSql};
+
+use super::{Access, Driver, Row, Rows, Value, Visit};
+use crate::{Error, Result};
+
+/// A busy server frees the write lock only for moments, so a command beside it must look often.
+const BUSY_PAUSE: Duration = Duration::from_micros(100);
+const BUSY_TRIES: i32 = 100_000;
+
+pub struct Sqlite(rusqlite::Connection);
+
+impl Sqlite {
+    pub fn open(file: &Path) -> Result<Self> {
+        let connection = rusqlite::Connection::open(file)?;
+        connection.busy_handler(Some(|tries| {
+            std::thread::sleep(BUSY_PAUSE);
+            tries < BUSY_TRIES
+        }))?;
+        connection.set_prepared_statement_cache_capacity(128);
+        connection.execute_batch(
+            "PRAGMA journal_mode = WAL;
+             PRAGMA synchronous = FULL;
+             PRAGMA fullfsync = ON;
+             PRAGMA wal_autocheckpoint = 8192;
+             PRAGMA journal_size_limit = 134217728;
+             PRAGMA cache_size = -16384;
+             PRAGMA temp_store = MEMORY;",
+        )?;
+        Ok(Self(connection))
+    }
+}
+
+impl Driver for Sqlite {
+    fn begin(&mut self, access: Access) -> Result<()> {
+        self.execute(if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" }, &[])
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.execute("COMMIT", &[])
+    }
+
+    fn rollback(&mut self) {
+        // It fails only where SQLite has already rolled back.
+        let _ = self.execute("ROLLBACK", &[]);
+    }
+
+    fn define(&mut self, script: &str) -> Result<()> {
+        Ok(self.0.execute_batch(script)?)
+    }
+
+    fn execute(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<()> {
+        bind(&mut *self.0.prepare_cached(sql)?, parameters)?.raw_execute()?;
+        Ok(())
+    }
+
+    fn execute_each(&mut self, sql: &str, rows: Rows<'_>) -> Result<()> {
+        let mut statement = self.0.prepare_cached(sql)?;
+        for parameters in rows.values.chunks(rows.width) {
+            bind(&mut statement, parameters)?.raw_execute()?;
+        }
+        Ok(())
+    }
+
+    fn query(&mut self, sql: &str, parameters: &[Value<'_>], visit: Visit<'_>) -> Result<()> {
+        visit_rows(bind(&mut *self.0.prepare_cached(sql)?, parameters)?, 0, visit)
+    }
+
+    fn query_each(&mut self, sql: &str, rows: Rows<'_>, visit: Visit<'_>) -> Result<()> {
+        let mut statement = self.0.prepare_cached(sql)?;
+        for (index, parameters) in rows.values.chunks(rows.width).enumerate() {
+            visit_rows(bind(&mut statement, parameters)?, index, visit)?;
+        }
+        Ok(())
+    }
+}
+
+fn bind<'s, 'c>(statement: &'s mut Statement<'c>, parameters: &[Value<'_>]) -> Result<&'s mut Statement<'c>> {
+    for (index, value) in parameters.iter().enumerate() {
+        statement.raw_bind_parameter(index + 1, value)?;
+    }
+    Ok(statement)
+}
+
+fn visit_rows(statement: &mut Statement<'_>, index: usize, visit: Visit<'_>) -> Result<()> {
+    let mut rows = statement.raw_query();
+    while let Some(row) = rows.next()? {
+        let column = |position| match row.get_ref(position).ok()? {
+            ValueRef::Null => Some(Value::Int(None)),
+            ValueRef::Integer(number) => Some(number.into()),
+            ValueRef::Text(text) => str::from_utf8(text).ok().map(Value::from),
+            ValueRef::Blob(bytes) => Some(bytes.into()),
+            ValueRef::Real(_) => None,
+        };
+        visit(index, Row::new(&column))?;
+    }
+    Ok(())
+}
+
+impl ToSql for Value<'_> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(ToSqlOutput::Borrowed(match *self {
+            Value::Int(Some(number)) => ValueRef::Integer(number),
+            Value::Text(Some(text)) => ValueRef::Text(text.as_bytes()),
+            Value::Bytes(Some(bytes)) => ValueRef::Blob(bytes),
+            Value::Int(None) | Value::Text(None) | Value::Bytes(None) => ValueRef::Null,
+        }))
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(format!("SQLite: {error}"))
+    }
+}
