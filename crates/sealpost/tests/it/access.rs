@@ -34,8 +34,8 @@ async fn each_scope_opens_only_its_own_routes() {
         ("GET", &format!("/deliveries/{}", delivery.text("id")), json!(null), readers),
         ("GET", "/event-types", json!(null), readers),
         ("GET", "/event-types/order.paid", json!(null), readers),
-        ("GET", "/workspaces", json!(null), readers),
-        ("GET", "/workspaces/acme", json!(null), readers),
+        ("GET", "/workspaces", json!(null), "read,provision,manage"),
+        ("GET", "/workspaces/acme", json!(null), "read,provision,manage"),
         ("PUT", "/workspaces/new", empty.clone(), "provision,manage"),
         ("PUT", "/event-types/new.type", empty.clone(), "manage"),
         ("DELETE", "/event-types/new.type", json!(null), "manage"),
@@ -98,6 +98,8 @@ async fn a_bound_key_finds_nothing_of_another_workspace() {
         stranger.post("/events/batch", json!({"events": [event(json!({}))]})).await,
         stranger.get(&format!("/events/{}", delivery.text("event_id"))).await,
         stranger.get(&format!("/deliveries/{}", delivery.text("id"))).await,
+        stranger.get(&format!("/deliveries?{}", of(delivery.text("event_id")))).await,
+        stranger.get(&format!("/deliveries?endpoint={}", delivery.text("endpoint_id"))).await,
         stranger.post("/endpoints", server.endpoint_request(json!({}))).await,
         stranger.get(&endpoint).await,
         stranger.patch(&endpoint, json!({"name": "Taken"})).await,
@@ -111,7 +113,7 @@ async fn a_bound_key_finds_nothing_of_another_workspace() {
         stranger.get(&format!("{list}?workspace=acme")).await.problem(404, "not_found");
         assert_eq!(server.items(list).await.len(), 1, "{list}");
     }
-    assert_eq!(stranger.deliveries(&of(delivery.text("event_id"))).await.len(), 0);
+    assert_eq!(stranger.items("/workspaces").await.len(), 1);
     server.get(&endpoint).await.json(200).assert_has(json!({"name": "Untouched"}));
 }
 

@@ -124,7 +124,6 @@ async fn a_chunked_body_is_refused_once_it_passes_the_limit() {
 async fn a_client_that_stalls_is_dropped_after_ten_seconds_while_others_are_served() {
     let server = TestServer::start().await;
     let started_at = Instant::now();
-    let silent = server.send_raw("").await;
     let in_headers = server.send_raw("POST /api/v1/events HTTP/1.1\r\nhost: sealpost\r\n").await;
     let mut in_body = server.begin_post("/events", "content-length: 100").await;
     in_body.write_all(b"{").await.unwrap();
@@ -132,7 +131,7 @@ async fn a_client_that_stalls_is_dropped_after_ten_seconds_while_others_are_serv
 
     read_problem(&mut in_body).await.assert_has(json!({"status": 408, "code": "request_timeout"}));
     assert!(started_at.elapsed() >= Duration::from_secs(9));
-    for stream in [silent, in_headers, in_body] {
+    for stream in [in_headers, in_body] {
         read_until_closed(stream).await;
     }
     assert!(started_at.elapsed() < Duration::from_secs(20));

@@ -17,7 +17,7 @@ async fn key_create_prints_the_key_alone_and_refuses_a_name_in_use() {
     let created = sandbox.run(&arguments).await.succeeded();
     let key = created.stdout.strip_suffix('\n').unwrap();
     assert!(key.len() >= 24 && !key.contains(char::is_whitespace) && !created.stderr.contains(key), "{created:?}");
-    sandbox.run(&arguments).await.failed_naming("billing");
+    sandbox.run(&arguments).await.failed_naming("has this name");
 }
 
 #[tokio::test]
@@ -43,7 +43,10 @@ async fn key_commands_name_what_is_wrong() {
 async fn the_demo_verifies_a_failure_and_its_retry_and_leaves_the_real_store_alone() {
     let sandbox = Sandbox::with(&[]).await;
     let output = sandbox.run(&["demo", "--exit"]).await.succeeded().stdout.to_lowercase();
-    assert!(output.matches("verified").count() >= 2 && output.contains("retr"), "{output}");
+    assert!(
+        output.contains("verified, answered 500") && output.matches("verified, answered 204").count() == 2,
+        "{output}"
+    );
     assert!(!sandbox.data_directory().exists());
 }
 

@@ -66,7 +66,7 @@ async fn slots_are_shared_among_workspaces_before_their_endpoints() {
     let events = vec![[event(json!({})), event(json!({"workspace": "small"}))]; 200].concat();
     server.post("/events/batch", json!({"events": events})).await.json(202);
 
-    // An even share among endpoints would give it 14 of these, and one among workspaces about 150.
+    // An even share among endpoints would give it 14 of these, and one among workspaces three or four slots of eight.
     let share = server.receiver.take(300).await.iter().filter(|request| request.path == "/small").count();
-    assert!(share >= 75, "{share}");
+    assert!(share >= 100, "the small workspace got {share} of 300 requests");
 }

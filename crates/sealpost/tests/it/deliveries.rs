@@ -41,7 +41,6 @@ async fn the_list_filters() {
         ("", &[2, 1, 0][..]),
         (&format!("endpoint={}", oldest.text("endpoint_id")), &[0]),
         (&of(&ids[1]), &[1]),
-        (&of(UNKNOWN_ID), &[]),
         ("workspace=acme", &[2, 0]),
         ("status=succeeded", &[2, 1]),
         ("status=succeeded&workspace=acme", &[2]),
@@ -53,6 +52,7 @@ async fn the_list_filters() {
     ] {
         assert_lists(&server, &ids, query, expected).await;
     }
+    server.get(&format!("/deliveries?{}", of(UNKNOWN_ID))).await.problem(404, "not_found");
 }
 
 #[tokio::test]

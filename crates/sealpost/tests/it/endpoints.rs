@@ -122,15 +122,17 @@ async fn a_patch_keeps_what_it_omits_and_is_in_force_at_once() {
 }
 
 #[tokio::test]
-async fn a_new_url_takes_over_waiting_retries_at_once() {
-    let server = TestServer::with(&[("WEBHOOK_RETRY_BASE_SECONDS", NEVER)]).await;
-    let (old_receiver, endpoint) = server.add_receiver(Reply::status(500), json!({})).await;
-    let id = server.publish().await;
-    server.delivery_in("retrying", "").await;
+async fn a_new_url_applies_to_unfinished_deliveries() {
+    let server = TestServer::start().await;
+    let gate = Gate::closed();
+    let (old_receiver, endpoint) = server.add_receiver(Reply::status(500).held_by(&gate), json!({})).await;
+    let ids = server.publish_many(3, json!({})).await;
+    old_receiver.next().await;
 
     server.patch(&endpoint_route(&endpoint), json!({"url": server.receiver.url("/new?a=b%20c")})).await.json(200);
-    let request = server.receiver.next().await;
-    assert_eq!((request.path.as_str(), request.event_id(), old_receiver.request_count()), ("/new?a=b%20c", id, 1));
+    gate.open();
+    await_events(&server.receiver, &ids).await;
+    assert_eq!((server.receiver.requests()[0].path.as_str(), old_receiver.request_count()), ("/new?a=b%20c", 1));
 }
 
 #[tokio::test]

@@ -12,7 +12,6 @@ async fn a_bad_value_stops_start_up_and_is_named() {
         ("MAX_EVENT_BYTES", "big"),
         ("WEBHOOK_ALLOW_DEVELOPMENT_TARGETS", "maybe"),
         ("WEBHOOK_ALLOWED_NETWORKS", "127.0.0.1/99"),
-        ("WEBHOOK_CA_FILE", "missing.pem"),
         ("WEBHOOK_DELIVERY_CONCURRENCY", "0"),
         ("WEBHOOK_DELIVERY_TIMEOUT", "-1"),
         ("WEBHOOK_DELIVERY_TIMEOUT", "0"),
@@ -23,6 +22,7 @@ async fn a_bad_value_stops_start_up_and_is_named() {
     ] {
         Sandbox::with(&[(name, value)]).await.run(&["serve"]).await.failed_naming(name);
     }
+    Sandbox::with(&[("WEBHOOK_CA_FILE", "missing.pem")]).await.run(&["serve"]).await.failed_naming("missing.pem");
 }
 
 #[tokio::test]
