@@ -1,0 +1,7 @@
+//! The scheduler on a manual clock, against a queue that is kept in a map.
+
+mod fairness;
+mod memory;
+mod pacing;
+mod paging;
+mod rig;
