@@ -38,7 +38,7 @@ const SEEN: u8 = 4;
 
 pub async fn serve(mut stream: TcpStream, router: Router, stop: CancellationToken) {
     let _ = stream.set_nodelay(true);
-    let phase = AtomicU8::new(AWAITING_REQUEST);
+    let phase = AtomicU8::new(READING_HEAD);
     converse(Watched { stream: &mut stream, phase: &phase }, router, &stop).await;
     let stalled = phase.into_inner() == READING_HEAD | SEEN;
     let closing = async {
@@ -62,7 +62,11 @@ async fn converse(stream: Watched<'_>, router: Router, stop: &CancellationToken)
             response
         }
     });
-    let connection = http1::Builder::new().max_buf_size(BUFFER_BYTES).serve_connection(TokioIo::new(stream), service);
+    // With `half_close`, a request whose client has left still runs to its end, and holds its share of the budget.
+    let connection = http1::Builder::new()
+        .half_close(true)
+        .max_buf_size(BUFFER_BYTES)
+        .serve_connection(TokioIo::new(stream), service);
     let (mut connection, mut stopped) = (pin!(connection), pin!(stop.cancelled()));
     let (mut watch, mut since, mut idle) = (interval(WATCH_INTERVAL), Instant::now(), IDLE);
     loop {

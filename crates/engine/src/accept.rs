@@ -46,7 +46,7 @@ pub enum Rejection {
     UnknownType(String),
     /// A key that is bound to a workspace gave an instance-scope type.
     InstanceType,
-    /// The key was used for other content: by this stored event, or else earlier in the same atomic batch.
+    /// The key was used for other content: by this event, if it is stored and the caller may know of it.
     KeyConflict(Option<EventId>),
     TooManyDeliveries,
 }
@@ -145,7 +145,8 @@ impl Group {
             && let Some(first) = self.keys.get(key)
         {
             let same = Receipt { id: first.id, deliveries: first.deliveries };
-            return if first.digest == *digest { Ok(same) } else { Err(Rejection::KeyConflict(Some(first.id))) };
+            let visible = Some(first.id).filter(|_| !(bound && first.instance_scope));
+            return if first.digest == *digest { Ok(same) } else { Err(Rejection::KeyConflict(visible)) };
         }
         let Some((type_name, event_type)) = found else { return Err(Rejection::UnknownType(draft.event_type)) };
         let (workspace, is_new) = match draft.workspace.as_deref() {
@@ -184,8 +185,8 @@ impl Group {
         });
         let deliveries = endpoints.len();
         self.jobs.extend(endpoints.into_iter().map(|endpoint| (endpoint, Job { queued, event: Some(event.clone()) })));
-        self.keys.extend(key.map(|(key, digest)| (key, KeyedEvent { id, deliveries, digest })));
         let instance_scope = event_type.scope == Scope::Instance;
+        self.keys.extend(key.map(|(key, digest)| (key, KeyedEvent { id, instance_scope, deliveries, digest })));
         self.events.push(NewEvent { event, instance_scope, deliveries, key: draft.key, tags: draft.tags });
         Ok(Receipt { id, deliveries })
     }

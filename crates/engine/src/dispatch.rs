@@ -77,11 +77,12 @@ impl Dispatcher {
                 Some(_) = self.search.join_next() => {}
                 () = &mut alarm => {}
             }
+            news.extend(std::iter::from_fn(|| inputs.try_recv().ok()));
+            // Read after the news, so that no fresh delivery seems to be due later.
             let now = node.clock.now();
             while let Some(attempt) = ended.take().or_else(|| self.attempts.try_join_next_with_id()) {
                 self.finish(attempt, now);
             }
-            news.extend(std::iter::from_fn(|| inputs.try_recv().ok()));
             if !news.is_empty() {
                 let snapshot = node.snapshot();
                 news.drain(..).for_each(|input| self.scheduler.handle(input, &|seq| profile(&snapshot, seq), now));

@@ -1,5 +1,6 @@
 //! Starts the engine's threads and tasks, and is the handle on them.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -64,7 +65,10 @@ impl Engine {
         tasks.spawn_blocking({
             let writer = writer.clone();
             move || {
-                writer.run(&node, connection);
+                // Without a writer every request would hang. A restart loses nothing.
+                if catch_unwind(AssertUnwindSafe(|| writer.run(&node, connection))).is_err() {
+                    std::process::abort();
+                }
                 drop(lock);
             }
         });

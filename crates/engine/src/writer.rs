@@ -1,6 +1,7 @@
 //! The thread that writes. It commits whatever is waiting at once, and never waits for more.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -106,7 +107,8 @@ impl Writer {
                 self.commit(node, &mut connection, group, reports);
             }
             if let Some(task) = task {
-                task(node, &mut connection);
+                // A panic rolls its transaction back and fails its own request alone.
+                let _ = catch_unwind(AssertUnwindSafe(|| task(node, &mut connection)));
             }
             if last {
                 return;
@@ -117,6 +119,9 @@ impl Writer {
     fn commit(&self, node: &Node, connection: &mut Connection, group: Vec<Waiting>, mut reports: Reports) {
         let (submissions, replies): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         let committed = node.transact(connection, |work| {
+            if submissions.is_empty() && self.is_failing() {
+                work.tx.prove_writable(rand::random())?;
+            }
             reports.store(work.tx)?;
             work.accept(submissions)
         });

@@ -1,6 +1,8 @@
 //! The catalogue.
 
-use sealpost_engine::Snapshot;
+use std::sync::Arc;
+
+use sealpost_engine::{Snapshot, Target};
 use sealpost_model::{Pattern, Permission, RESERVED_PREFIX, Scope};
 use sealpost_store::{self as store, SortValue};
 use serde::{Deserialize, Serialize};
@@ -153,12 +155,14 @@ impl Service {
                 let snapshot = work.snapshot();
                 snapshot.event_type(&name).ok_or_else(|| Error::not_found("event type"))?;
                 // A pattern that takes in other types too stays valid without this one.
-                let needs_it = |pattern: &String| {
-                    let pattern = Pattern::new(pattern);
-                    pattern.matches(&name)
-                        && snapshot.event_types().filter(|it| pattern.matches(&it.name)).nth(1).is_none()
+                let needs_it = |target: &&Arc<Target>| {
+                    let others =
+                        || snapshot.event_types().filter(|it| it.name != name && is_offered(it, target.scope()));
+                    let mut patterns = target.event_types.iter().map(|text| Pattern::new(text));
+                    patterns
+                        .any(|pattern| pattern.matches(&name) && !others().any(|other| pattern.matches(&other.name)))
                 };
-                if let Some(user) = snapshot.targets().find(|target| target.event_types.iter().any(needs_it)) {
+                if let Some(user) = snapshot.targets().find(needs_it) {
                     let detail =
                         format!("The endpoint {} subscribes to this type. Change or delete it first.", user.id);
                     return Err(Error::new(Code::Conflict, detail).about_endpoint(user.id));

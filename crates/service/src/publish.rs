@@ -85,6 +85,7 @@ impl Service {
         batch: NewBatch<'_>,
         header_key: Option<&str>,
     ) -> Result<BatchAccepted> {
+        header_key.map(|key| fields::filled_line("idempotency_key", key, limits::IDEMPOTENCY_KEY_CHARS)).transpose()?;
         let atomic = batch.atomic.unwrap_or(true);
         let (mut drafts, mut refusals) = (Vec::with_capacity(batch.events.0.len()), Vec::new());
         for (index, text) in batch.events.0.into_iter().enumerate() {

@@ -14,6 +14,11 @@ CREATE TABLE master_keys (
     sealed_check BLOB NOT NULL
 );
 
+-- Written only to learn whether a store that failed works again.
+CREATE TABLE write_probe (
+    filler BLOB NOT NULL
+);
+
 -- What each node must read again to keep its copy of the configuration current.
 CREATE TABLE changes (
     number INTEGER PRIMARY KEY,
@@ -128,7 +133,8 @@ CREATE TABLE deliveries (
 ) WITHOUT ROWID;
 CREATE INDEX deliveries_due ON deliveries (endpoint, due_at, event) WHERE due_at IS NOT NULL;
 CREATE INDEX deliveries_by_endpoint ON deliveries (endpoint, event);
-CREATE INDEX deliveries_by_status ON deliveries (status, event, endpoint) WHERE status <> 3;
+-- A delivery that succeeds at once never enters it.
+CREATE INDEX deliveries_by_status ON deliveries (status, event, endpoint) WHERE status <> 0 AND status <> 3;
 
 CREATE TABLE attempts (
     event INTEGER NOT NULL,

@@ -57,6 +57,12 @@ impl Tx<'_> {
         Ok((changes.len() as i64 == upto - after).then_some(changes))
     }
 
+    /// Writes as much as a busy commit does, because an empty commit succeeds on a full disk.
+    pub fn prove_writable(&mut self, filler: u8) -> Result<()> {
+        self.execute("DELETE FROM write_probe", &[])?;
+        self.execute("INSERT INTO write_probe (filler) VALUES (?1)", &values![&vec![filler; 1 << 20][..]])
+    }
+
     pub fn forget_changes(&mut self, before: Timestamp) -> Result<()> {
         self.execute("DELETE FROM changes WHERE created_at < ?1", &values![before])
     }

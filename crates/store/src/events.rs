@@ -31,6 +31,7 @@ pub struct NewEvent {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct KeyedEvent {
     pub id: EventId,
+    pub instance_scope: bool,
     pub deliveries: usize,
     pub digest: [u8; 32],
 }
@@ -55,11 +56,13 @@ impl Tx<'_> {
     /// Looks up pairs of workspace and idempotency key. Each event comes with the index of its pair.
     pub fn keyed_events(&mut self, keys: &[(Option<&str>, &str)]) -> Result<Vec<(usize, KeyedEvent)>> {
         self.all_each(
-            "SELECT seq, nonce, deliveries, digest FROM events WHERE idempotency_key = ?2 AND workspace = ?1",
+            "SELECT seq, nonce, instance_scope, deliveries, digest FROM events
+             WHERE idempotency_key = ?2 AND workspace = ?1",
             keys.iter().map(|(workspace, key)| values![workspace.unwrap_or_default(), *key]),
             |row| {
                 Ok(KeyedEvent {
                     id: EventId::new(row.take()?, row.take()?),
+                    instance_scope: row.take()?,
                     deliveries: row.take()?,
                     digest: row.take()?,
                 })

@@ -148,7 +148,7 @@ impl Tx<'_> {
     }
 
     pub fn processing_deliveries(&mut self) -> Result<Vec<DeliveryKey>> {
-        let sql = "SELECT event, endpoint FROM deliveries WHERE status = 1 AND status <> 3";
+        let sql = "SELECT event, endpoint FROM deliveries WHERE status = 1 AND status <> 0 AND status <> 3";
         self.all(sql, &[], |row| Ok(DeliveryKey { event: row.take()?, endpoint: row.take()? }))
     }
 

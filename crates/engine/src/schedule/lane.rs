@@ -45,7 +45,7 @@ pub struct Entries {
 
 impl Lane {
     pub fn set_profile(&mut self, profile: Option<Profile>) {
-        if self.profile.map(|old| old.destination) != profile.map(|new| new.destination) {
+        if self.destination() != profile.map(|new| new.destination) {
             self.pace = Pace::default();
         }
         self.profile = profile;
@@ -57,7 +57,8 @@ impl Lane {
     }
 
     pub fn horizon(&self, now: Timestamp) -> Timestamp {
-        self.profile.map_or(Timestamp(-1), |profile| self.pace.horizon(profile.enabled, now))
+        let profile = self.profile.filter(|_| self.pace.stalled_until <= now);
+        profile.map_or(Timestamp(-1), |profile| self.pace.horizon(profile.enabled, now))
     }
 
     pub fn capacity_bytes(&self) -> usize {
@@ -79,8 +80,8 @@ impl Lane {
     pub fn offer(&mut self, job: Job, memory_short: bool, now: Timestamp) {
         let due = job.queued.due;
         let room = if memory_short { 1 } else { self.capacity_bytes() };
-        if due.is_urgent() || (due.at <= self.horizon(now) && !self.window.is_behind(now) && self.window.bytes() < room)
-        {
+        let has_turn = self.goes_first(due) || (!self.window.is_behind(now) && self.window.bytes() < room);
+        if due.at <= self.horizon(now) && has_turn {
             self.window.push(Job { event: job.event.filter(|_| !memory_short), ..job });
         } else {
             self.window.leave_in_store(due);
@@ -89,12 +90,25 @@ impl Lane {
 
     pub fn wants_load(&self, memory_short: bool, now: Timestamp) -> bool {
         let low_bytes = if memory_short { 0 } else { self.capacity_bytes() / 2 };
-        let wanted = |rest: Due| rest.at <= self.horizon(now) && (self.window.bytes() <= low_bytes || rest.is_urgent());
+        let wanted =
+            |rest: Due| rest.at <= self.horizon(now) && (self.window.bytes() <= low_bytes || self.goes_first(rest));
         self.window.loadable().is_some_and(wanted)
+    }
+
+    /// Such a delivery is taken in however full the window is.
+    fn goes_first(&self, due: Due) -> bool {
+        due.is_urgent() && self.window.front().is_none_or(|next| due.at < next.due.at)
+    }
+
+    pub fn destination(&self) -> Option<u64> {
+        self.profile.map(|profile| profile.destination)
     }
 
     /// When time alone will give the lane something to do.
     pub fn wake_at(&self, now: Timestamp) -> Option<Timestamp> {
+        if self.pace.stalled_until > now {
+            return Some(self.pace.stalled_until);
+        }
         self.profile.filter(|profile| profile.enabled)?;
         let waiting = [self.window.front().map(|next| next.due), self.window.loadable()];
         waiting.into_iter().flatten().map(|due| due.at.max(self.pace.opens_at())).filter(|at| *at > now).min()

@@ -18,20 +18,19 @@ pub struct Load {
     pub read: QueueRead,
     /// Deliveries of events numbered above this must be left out.
     pub followed: Seq,
-    /// The room for events. With none, the page is to hold ids alone.
+    /// The room for events. Where not even the first fits, the page holds ids alone.
     bytes: usize,
 }
 
 impl Load {
-    /// How many of the first deliveries come with their events: those that begin within the room.
+    /// How many of the first deliveries come with their events: those that fit the room.
     pub fn fitting(&self, deliveries: &[Queued]) -> usize {
         let mut used = 0;
-        let begins_within = |queued: &&Queued| {
-            let before = used;
+        let fits = |queued: &&Queued| {
             used += JOB_BYTES + queued.bytes as usize;
-            before < self.bytes
+            used <= self.bytes
         };
-        deliveries.iter().take_while(begins_within).count()
+        deliveries.iter().take_while(fits).count()
     }
 }
 

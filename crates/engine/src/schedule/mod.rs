@@ -107,7 +107,7 @@ impl Scheduler {
             Input::Loaded(pages) => {
                 for (endpoint, page) in pages {
                     if let Some(lane) = self.touch(endpoint) {
-                        lane.window.finish_load(page);
+                        lane.window.finish_load(page, now);
                     }
                 }
             }
@@ -213,6 +213,9 @@ impl Scheduler {
             endpoint,
             reserve: lane.in_flight == 0 && !lane.pace.timed_out,
         });
+        if lane.entries.claim.is_none() && started == 0 && claim.is_some_and(|claim| claim.reserve) {
+            self.slots.note_newcomer(endpoint);
+        }
         if claim != lane.entries.claim || started != 0 {
             self.share.update(lane.owner, lane.entries.claim, claim, started);
             (lane.entries.claim, lane.entries.in_flight) = (claim, lane.in_flight);

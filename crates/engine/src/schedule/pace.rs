@@ -14,6 +14,8 @@ pub struct Pace {
     /// Requests allowed in flight beyond the first.
     widening: u32,
     paused_until: Timestamp,
+    /// Nothing at all is sent until then.
+    pub stalled_until: Timestamp,
     pub timed_out: bool,
     /// Attempts in a row that did not reach the receiver, and when the first of them ended.
     unreached: u32,
@@ -47,11 +49,14 @@ impl Pace {
 
     /// `None` is an attempt that ended through no doing of the receiver's.
     pub fn observe(&mut self, reply: Option<Reply>, policy: &DeliveryPolicy, now: Timestamp) {
-        let pause = reply.map_or(Some(OWN_TROUBLE_PAUSE), |reply| policy.pause(reply));
-        self.paused_until = self.paused_until.max(pause.map_or(Timestamp(0), |pause| now + pause));
-        let Some(reply) = reply else { return };
+        let Some(reply) = reply else {
+            self.stalled_until = now + OWN_TROUBLE_PAUSE;
+            return;
+        };
+        self.paused_until = self.paused_until.max(policy.pause(reply).map_or(Timestamp(0), |pause| now + pause));
 
-        self.timed_out = reply == Reply::NoAnswer(ErrorCode::Timeout);
+        // A name server that never answers holds a slot as long as a receiver that never does.
+        self.timed_out = matches!(reply, Reply::NoAnswer(ErrorCode::Timeout | ErrorCode::Dns));
         self.widening = match reply.status() {
             _ if self.timed_out => 0,
             None | Some(429 | 502..=504) => self.widening / 2,

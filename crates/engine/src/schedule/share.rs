@@ -60,6 +60,10 @@ impl Share {
         self.reserve.first()
     }
 
+    pub fn in_flight(&self, owner: Owner) -> u32 {
+        self.owners.get(&owner).map_or(0, |(in_flight, _)| *in_flight)
+    }
+
     /// Replaces a lane's claim, and counts the attempts that it has `started` (or, if negative, ended) since.
     pub fn update(&mut self, owner: Owner, old: Option<Claim>, new: Option<Claim>, started: i32) {
         let now = self.next_turn();

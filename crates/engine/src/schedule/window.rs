@@ -47,6 +47,8 @@ pub struct Window {
     taken: HashMap<Seq, bool>,
     rest: Option<Due>,
     loading: Option<Loading>,
+    /// The last page left deliveries behind that were due.
+    backlogged: bool,
 }
 
 impl Window {
@@ -65,7 +67,7 @@ impl Window {
 
     /// Whether older deliveries are due in the store, which a fresh one must not overtake.
     pub fn is_behind(&self, now: Timestamp) -> bool {
-        self.loading.is_some() || self.rest.is_some_and(|rest| rest.at <= now)
+        (self.loading.is_some() && self.backlogged) || self.rest.is_some_and(|rest| rest.at <= now)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -109,7 +111,7 @@ impl Window {
     pub fn shed(&mut self, bytes: usize, horizon: Timestamp) {
         while let Some(last) = self.ready.back() {
             let (due, weight) = (last.queued.due, last.weight());
-            if due.at <= horizon && (self.bytes - weight < bytes || due.is_urgent()) {
+            if due.at <= horizon && self.bytes - weight < bytes {
                 return;
             }
             self.ready.pop_back();
@@ -146,10 +148,11 @@ impl Window {
     }
 
     /// `None` is a read that failed.
-    pub fn finish_load(&mut self, page: Option<Page>) {
+    pub fn finish_load(&mut self, page: Option<Page>, now: Timestamp) {
         let Some(loading) = self.loading.take() else { return };
         match page.filter(|_| !loading.stale) {
             Some(page) => {
+                self.backlogged = page.rest.is_some_and(|rest| rest.at <= now);
                 let ready: HashSet<_> = self.ready.iter().map(|job| job.queued.due.event).collect();
                 for job in page.jobs {
                     if !ready.contains(&job.queued.due.event) && !self.taken.contains_key(&job.queued.due.event) {

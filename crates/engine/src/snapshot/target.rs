@@ -1,5 +1,5 @@
 use sealpost_egress::{Destination, Reach};
-use sealpost_model::{EndpointId, Pattern};
+use sealpost_model::{EndpointId, Pattern, Scope};
 use sealpost_signature::{Format, SigningKey};
 use sealpost_store::Endpoint;
 
@@ -40,6 +40,10 @@ impl Target {
 
     pub fn subscribes_to(&self, event_type: &str) -> bool {
         self.event_types.iter().any(|pattern| Pattern::new(pattern).matches(event_type))
+    }
+
+    pub fn scope(&self) -> Scope {
+        if self.workspace.is_some() { Scope::Workspace } else { Scope::Instance }
     }
 
     pub(crate) fn reach(&self) -> Reach {

@@ -35,6 +35,19 @@ pub struct DeliveryFilter {
     pub period: Period,
 }
 
+/// The index that a search walks. The store chooses it, because planners know nothing of how lopsided these tables are.
+#[derive(Clone, Copy)]
+enum Lead<'a> {
+    Time,
+    Event(Seq),
+    Endpoint { endpoint: Seq, as_far_as: Option<Seq> },
+    Status,
+    Queue,
+    Type(&'a str),
+}
+
+/// Pending deliveries have no index by time. This many are sorted instead; more are common enough to scan for.
+const SORTABLE_ROWS: usize = 10_000;
 const COLUMNS: &str =
     "d.event, d.endpoint, d.status, d.due_at, d.attempt_count, d.response_status, d.type, d.created_at";
 
@@ -60,52 +73,73 @@ impl Tx<'_> {
 
     /// In order of their keys. `page.after` holds an event's key and an endpoint's.
     pub fn deliveries(&mut self, filter: &DeliveryFilter, page: &Keyset) -> Result<Vec<DeliveryRow>> {
-        let rare_status = filter.status.is_some_and(|status| status != Status::Succeeded);
-        let (Some(endpoints), None, false) = (&filter.endpoints, filter.event, rare_status) else {
-            return self.deliveries_by_one_index(filter, None, page);
+        let lead = match (filter.event, filter.status, &filter.endpoints, &filter.event_type) {
+            (Some(event), ..) => Lead::Event(event),
+            (_, Some(Status::Pending), ..) if self.few_are_unfinished()? => Lead::Queue,
+            (_, Some(status), ..) if !matches!(status, Status::Pending | Status::Succeeded) => Lead::Status,
+            (.., Some(endpoints), _) => return self.deliveries_of_each(endpoints, filter, page),
+            (.., Some(event_type)) => Lead::Type(event_type),
+            _ => Lead::Time,
         };
-        // No index leads by workspace, so the first page of each of its endpoints is read and they are merged. Once
-        // the page is full, its last row bounds the next endpoint's read.
+        self.deliveries_led_by(lead, filter, page)
+    }
+
+    fn few_are_unfinished(&mut self) -> Result<bool> {
+        let sql = "SELECT 1 FROM deliveries WHERE due_at IS NOT NULL ORDER BY endpoint, due_at LIMIT 1 OFFSET ?1";
+        Ok(self.all(sql, &values![SORTABLE_ROWS], |_| Ok(()))?.is_empty())
+    }
+
+    /// No index leads by workspace, so the first page of each of its endpoints is read, and they are merged.
+    fn deliveries_of_each(
+        &mut self,
+        endpoints: &[Seq],
+        filter: &DeliveryFilter,
+        page: &Keyset,
+    ) -> Result<Vec<DeliveryRow>> {
         let mut rows: Vec<DeliveryRow> = Vec::new();
-        for endpoint in endpoints {
-            let bound = rows.get(page.limit - 1).map(|last| last.key.event);
-            rows.extend(self.deliveries_by_one_index(filter, Some((*endpoint, bound)), page)?);
+        for &endpoint in endpoints {
+            let as_far_as = rows.get(page.limit - 1).map(|last| last.key.event);
+            rows.extend(self.deliveries_led_by(Lead::Endpoint { endpoint, as_far_as }, filter, page)?);
             rows.sort_by(|a, b| if page.descending { b.key.cmp(&a.key) } else { a.key.cmp(&b.key) });
             rows.truncate(page.limit);
         }
         Ok(rows)
     }
 
-    /// Picks the index itself: `+ 0` keeps the planner off a column's.
-    fn deliveries_by_one_index(
+    /// `+ 0` keeps the planner off a column's indexes.
+    fn deliveries_led_by(
         &mut self,
+        lead: Lead<'_>,
         filter: &DeliveryFilter,
-        lead: Option<(Seq, Option<Seq>)>,
         page: &Keyset,
     ) -> Result<Vec<DeliveryRow>> {
         let mut conditions = Conditions::default();
-        let (mut tables, mut event, mut guard) = ("deliveries d", "d.event", " + 0");
-        match (lead, filter.event, filter.status, &filter.event_type) {
-            (Some((endpoint, bound)), ..) => {
+        let (mut tables, mut event) = ("deliveries d", "d.event");
+        match lead {
+            Lead::Time => {}
+            Lead::Event(seq) => conditions.and("d.event = ?", values![seq]),
+            Lead::Endpoint { endpoint, as_far_as } => {
                 conditions.and("d.endpoint = ?", values![endpoint]);
-                conditions.and_some(if page.descending { "d.event >= ?" } else { "d.event <= ?" }, bound);
+                conditions.and_some(if page.descending { "d.event >= ?" } else { "d.event <= ?" }, as_far_as);
             }
-            (_, Some(seq), ..) => conditions.and("d.event = ?", values![seq]),
-            (_, _, Some(status), _) if status != Status::Succeeded => {
-                conditions.and("d.status <> 3", []);
-                guard = "";
+            Lead::Status => conditions.and("d.status <> 0 AND d.status <> 3", []),
+            Lead::Queue => {
+                tables = "(SELECT event AS e, endpoint AS p FROM deliveries WHERE due_at IS NOT NULL
+                           ORDER BY endpoint, due_at LIMIT 1000000) q CROSS JOIN deliveries d";
+                event = "q.e";
+                conditions.and("d.event = q.e AND d.endpoint = q.p", []);
             }
-            (.., Some(event_type)) => {
+            Lead::Type(event_type) => {
                 (tables, event) = ("events e CROSS JOIN deliveries d", "e.seq");
                 conditions.and("e.type = ? AND d.event = e.seq", values![event_type]);
             }
-            _ => {}
         }
-        if let (None, Some(endpoints)) = (lead, &filter.endpoints) {
+        if let Some(endpoints) = filter.endpoints.as_ref().filter(|_| !matches!(lead, Lead::Endpoint { .. })) {
             let keys: Vec<_> = endpoints.iter().chain([&Seq(0)]).map(|seq| seq.0.to_string()).collect();
             conditions.and(&format!("d.endpoint + 0 IN ({})", keys.join(", ")), []);
         }
-        conditions.and_some(&format!("d.status{guard} = ?"), filter.status);
+        conditions
+            .and_some(if matches!(lead, Lead::Status) { "d.status = ?" } else { "d.status + 0 = ?" }, filter.status);
         conditions.and_some("d.type = ?", filter.event_type.as_ref());
         self.narrow_to(filter.period, event, "d.created_at", &mut conditions)?;
         // Neither planner finds a range in a comparison of rows that spans two tables or skips an index's column.

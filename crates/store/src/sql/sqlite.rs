@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,6 +11,8 @@ use crate::{Error, Result};
 /// A busy server frees the write lock only for moments, so a command beside it must look often.
 const BUSY_PAUSE: Duration = Duration::from_micros(100);
 const BUSY_TRIES: i32 = 100_000;
+/// Within one statement SQLite keeps its place in each index, so appending needs no search.
+const ROWS_PER_INSERT: usize = 32;
 
 pub struct Sqlite(rusqlite::Connection);
 
@@ -58,9 +61,15 @@ impl Driver for Sqlite {
     }
 
     fn execute_each(&mut self, sql: &str, rows: Rows<'_>) -> Result<()> {
-        let mut statement = self.0.prepare_cached(sql)?;
-        for parameters in rows.values.chunks(rows.width) {
-            bind(&mut statement, parameters)?.raw_execute()?;
+        let mut rest = rows.values;
+        for count in [ROWS_PER_INSERT, ROWS_PER_INSERT / 4, 1] {
+            let chunks = rest.chunks_exact(rows.width * count);
+            let Some(sql) = (chunks.len() > 0).then(|| for_rows(sql, count)).flatten() else { continue };
+            let mut statement = self.0.prepare_cached(&sql)?;
+            rest = chunks.remainder();
+            for parameters in chunks {
+                bind(&mut statement, parameters)?.raw_execute()?;
+            }
         }
         Ok(())
     }
@@ -76,6 +85,18 @@ impl Driver for Sqlite {
         }
         Ok(())
     }
+}
+
+/// The statement for `count` rows at once, which only an insert has. Its parameters must come in order, once each.
+fn for_rows(sql: &str, count: usize) -> Option<Cow<'_, str>> {
+    if count == 1 {
+        return Some(sql.into());
+    }
+    let (table, rest) = sql.strip_prefix("INSERT")?.split_once("VALUES (")?;
+    let (row, tail) = rest.split_once(')')?;
+    let row: Vec<_> = row.split(", ").map(|value| if value.starts_with('?') { "?" } else { value }).collect();
+    // Any error ends the whole transaction anyway, and saying so spares SQLite a journal for the statement.
+    Some(format!("INSERT OR ROLLBACK{table}VALUES ({}){tail}", vec![row.join(","); count].join("),(")).into())
 }
 
 fn bind<'s, 'c>(statement: &'s mut Statement<'c>, parameters: &[Value<'_>]) -> Result<&'s mut Statement<'c>> {

@@ -44,7 +44,7 @@ fn the_last_eighth_is_for_endpoints_with_nothing_in_flight() {
     assert_eq!(endpoints(&rig.start_all()), [B]);
     rig.publish(endpoint(3, 0), 1);
     rig.publish(endpoint(4, 0), 1);
-    assert_eq!(endpoints(&rig.start_all()), [endpoint(3, 0)]);
+    assert_eq!(endpoints(&rig.start_all()), [endpoint(4, 0)], "the last slot goes to the latest lane");
 }
 
 #[test]
