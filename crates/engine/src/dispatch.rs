@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use sealpost_model::{Reply, Seq, Timestamp};
+use sealpost_model::{Reply, Seq, Shards, Timestamp};
 use sealpost_store::Outcome;
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::task::{self, JoinError, JoinSet};
+use tokio::task::{self, AbortHandle, JoinError, JoinSet};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
@@ -23,11 +23,12 @@ const TICK: Duration = Duration::from_millis(200);
 /// With a tick and a commit on top, `processing` shows within a second.
 const SHOWN_AS_PROCESSING_AFTER: Duration = Duration::from_millis(400);
 const TIDY_INTERVAL: Duration = Duration::from_secs(10);
-const READ_RETRY_PAUSE: Duration = Duration::from_millis(250);
+const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
 pub(crate) const LOADS_AT_ONCE: usize = 2;
 
 struct Open {
     flight: Flight,
+    task: AbortHandle,
     /// When to show it as `processing`, until that is done.
     show_at: Option<Timestamp>,
 }
@@ -36,6 +37,8 @@ pub(crate) struct Dispatcher {
     sender: Arc<Sender>,
     writer: Arc<Writer>,
     scheduler: Scheduler,
+    /// The shards that the scheduler is sending for.
+    shards: Shards,
     attempts: JoinSet<Option<(Reply, Outcome)>>,
     open: HashMap<task::Id, Open>,
     loads: JoinSet<()>,
@@ -49,6 +52,7 @@ impl Dispatcher {
     pub fn new(sender: Arc<Sender>, writer: Arc<Writer>) -> Self {
         Self {
             scheduler: Scheduler::new(sender.policy.clone()),
+            shards: Shards::NONE,
             sender,
             writer,
             attempts: JoinSet::new(),
@@ -83,9 +87,11 @@ impl Dispatcher {
             while let Some(attempt) = ended.take().or_else(|| self.attempts.try_join_next_with_id()) {
                 self.finish(attempt, now);
             }
+            news.splice(..0, self.follow_tenure());
             if !news.is_empty() {
                 let snapshot = node.snapshot();
-                news.drain(..).for_each(|input| self.scheduler.handle(input, &|seq| profile(&snapshot, seq), now));
+                news.drain(..)
+                    .for_each(|input| self.scheduler.handle(input, &|seq| profile(&snapshot, self.shards, seq), now));
             }
             if !stopping && !self.writer.is_failing() {
                 self.start_attempts(now);
@@ -102,11 +108,21 @@ impl Dispatcher {
         }
     }
 
+    /// Comes before every start, so that a node that was frozen past its lease sends nothing on waking.
+    fn follow_tenure(&mut self) -> Option<Input> {
+        let (mut tenure, now) = (self.sender.node.tenure.lock(), std::time::Instant::now());
+        let shards = tenure.settle(|| self.scheduler.busy_shards(), now);
+        if tenure.has_lapsed(now) {
+            self.open.values().for_each(|open| open.task.abort());
+        }
+        (std::mem::replace(&mut self.shards, shards) != shards).then_some(Input::Reassigned)
+    }
+
     fn start_attempts(&mut self, now: Timestamp) {
         while let Some((flight, event)) = self.scheduler.next_start(now) {
             let sender = self.sender.clone();
             let task = self.attempts.spawn(async move { sender.send(flight, event).await });
-            self.open.insert(task.id(), Open { flight, show_at: Some(now + SHOWN_AS_PROCESSING_AFTER) });
+            self.open.insert(task.id(), Open { flight, task, show_at: Some(now + SHOWN_AS_PROCESSING_AFTER) });
         }
     }
 
@@ -137,11 +153,15 @@ impl Dispatcher {
                     .tell(Input::Loaded(endpoints.into_iter().map(|endpoint| (endpoint, pages.next())).collect()));
             });
         }
-        if let Some(after) = self.scheduler.behind().filter(|_| self.search.is_empty()) {
-            let (sender, node) = (self.sender.clone(), self.sender.node.clone());
+        if let Some(search) = self.search.is_empty().then(|| self.scheduler.next_search()).flatten() {
+            let sender = self.sender.clone();
             self.search.spawn(async move {
-                let found = paced(sender.queue.read(move |tx| node.find_work(tx, Some(after))).await).await;
-                found.into_iter().for_each(|found| sender.node.tell(found));
+                loop {
+                    let node = sender.node.clone();
+                    if let Some(found) = paced(sender.queue.read(move |tx| node.find_work(tx, search)).await).await {
+                        return sender.node.tell(found);
+                    }
+                }
             });
         }
     }
@@ -150,7 +170,7 @@ impl Dispatcher {
         if !elapsed(&mut self.ticked_at, TICK / 2, now) {
             return;
         }
-        for Open { flight, show_at } in self.open.values_mut() {
+        for Open { flight, show_at, .. } in self.open.values_mut() {
             if show_at.take_if(|at| *at <= now).is_some() {
                 self.reports.open.push((flight.delivery, flight.queued.version));
             }
@@ -179,8 +199,8 @@ async fn paced<T>(read: sealpost_store::Result<T>) -> Option<T> {
     read.ok()
 }
 
-pub(crate) fn profile(snapshot: &Snapshot, endpoint: Seq) -> Option<Profile> {
-    let (target, hasher) = (snapshot.target(endpoint)?, FixedState::default());
+pub(crate) fn profile(snapshot: &Snapshot, shards: Shards, endpoint: Seq) -> Option<Profile> {
+    let (target, hasher) = (snapshot.target(endpoint).filter(|_| shards.covers(endpoint))?, FixedState::default());
     let (owner, destination) = (hasher.hash_one(&target.workspace), hasher.hash_one(&target.url));
     Some(Profile { owner, enabled: target.enabled, destination })
 }

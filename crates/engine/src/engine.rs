@@ -6,15 +6,17 @@ use std::time::Duration;
 
 use parking_lot::RwLockReadGuard;
 use sealpost_egress::Egress;
-use sealpost_model::{DeliveryPolicy, Timestamp};
+use sealpost_model::{DeliveryPolicy, NodeId, Shards, Timestamp};
 use sealpost_signature::Wire;
-use sealpost_store::{Error, Pool, Result, Store, Tx};
+use sealpost_store::{Connection, Error, Pool, Result, ServerLock, Store, Tx};
 use tokio::sync::{mpsc, oneshot};
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
 use crate::attempt::Sender;
+use crate::cluster::{follow, keep_lease};
 use crate::dispatch::{Dispatcher, LOADS_AT_ONCE};
+use crate::lease::Keeper;
 use crate::node::Node;
 use crate::writer::Writer;
 use crate::{Answer, Clock, OpenError, Refusal, Snapshot, Submission, Vault, Work};
@@ -25,6 +27,8 @@ const HISTORY_CONNECTIONS: usize = 4;
 pub struct Config {
     pub policy: DeliveryPolicy,
     pub sweep_interval: Duration,
+    /// On a shared store, how long a silent node keeps its endpoints.
+    pub lease: Duration,
     pub wire: Wire,
     pub egress: sealpost_egress::Config,
     pub clock: Clock,
@@ -36,24 +40,19 @@ pub struct Engine(Arc<Running>);
 struct Running {
     sender: Arc<Sender>,
     writer: Arc<Writer>,
+    reporter: Arc<Writer>,
     history: Pool,
     stop: CancellationToken,
     tasks: TaskTracker,
+    _lock: ServerLock,
 }
 
 impl Engine {
     pub async fn start(store: Store, vault: Vault, config: Config) -> Result<Self, OpenError> {
         let lock = store.lock_for_server()?;
+        let id = store.is_shared().then(|| NodeId(rand::random()));
         let (scheduler, inputs) = mpsc::unbounded_channel();
-        let node = Arc::new(Node::new(config.clock, vault, scheduler));
-        let mut connection = store.connect()?;
-        let found = connection.write(|tx| {
-            let cut_off = tx.processing_deliveries()?;
-            tx.unmark_processing(&cut_off)?;
-            node.find_work(tx, None)
-        })?;
-        node.tell(found);
-
+        let node = Arc::new(Node::new(id, config.clock, vault, scheduler));
         let sender = Arc::new(Sender {
             node: node.clone(),
             queue: Pool::new(store.clone(), LOADS_AT_ONCE + 1),
@@ -61,30 +60,43 @@ impl Engine {
             wire: config.wire,
             policy: config.policy,
         });
-        let (writer, stop, tasks) = (Arc::new(Writer::default()), CancellationToken::new(), TaskTracker::new());
-        tasks.spawn_blocking({
-            let writer = writer.clone();
-            move || {
-                // Without a writer every request would hang. A restart loses nothing.
-                if catch_unwind(AssertUnwindSafe(|| writer.run(&node, connection))).is_err() {
-                    std::process::abort();
-                }
-                drop(lock);
-            }
-        });
-        tasks.spawn({
-            let (writer, dispatching) =
-                (writer.clone(), Dispatcher::new(sender.clone(), writer.clone()).run(inputs, stop.clone()));
-            async move {
-                // However this task ends, the writer's thread must end too, or the runtime could not.
-                let _closes = CloseOnDrop(writer);
-                dispatching.await;
-            }
-        });
-        let engine =
-            Self(Arc::new(Running { sender, writer, history: Pool::new(store, HISTORY_CONNECTIONS), stop, tasks }));
-        engine.0.tasks.spawn(engine.clone().sweep_until(config.sweep_interval, engine.0.stop.clone()));
+        let writer = Arc::new(Writer::default());
+        // SQLite has one writer at a time, so outcomes ride along with events. Elsewhere they need not wait for the head.
+        let reporter = if store.is_shared() { Arc::new(Writer::for_reports()) } else { writer.clone() };
+        let history = Pool::new(store.clone(), HISTORY_CONNECTIONS);
+        let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
+        let engine = Self(Arc::new(Running { sender, writer, reporter, history, stop, tasks, _lock: lock }));
+        engine.refresh().await?;
+
+        let Running { sender, writer, reporter, stop, tasks, .. } = &*engine.0;
+        let (connection, drained) = (store.connect()?, CancellationToken::new());
+        if let Some(id) = id {
+            let (for_reports, for_lease) = (store.connect()?, store.connect()?);
+            engine.spawn_writer(reporter, for_reports, Some(drained.clone().drop_guard()));
+            let (keeper, keeping, leave) = (Keeper::new(id, config.lease), node.clone(), stop.clone());
+            engine.spawn_thread(move || keep_lease(&keeper, &keeping, for_lease, &leave, &drained));
+            tasks.spawn(stop.clone().run_until_cancelled_owned(follow(node, sender.queue.clone())));
+        }
+        engine.spawn_writer(writer, connection, None);
+        let closing = CloseOnDrop([writer.clone(), reporter.clone()]);
+        if id.is_none() {
+            engine.change(|work| work.tx.unmark_cut_off(Shards::ALL)).await?;
+        }
+        let dispatching = Dispatcher::new(sender.clone(), reporter.clone()).run(inputs, stop.clone());
+        tasks.spawn(async move { (dispatching.await, closing).0 });
+        tasks.spawn(engine.clone().sweep_until(config.sweep_interval, stop.clone()));
         Ok(engine)
+    }
+
+    /// `ended` is dropped once everything is written.
+    fn spawn_writer(&self, writer: &Arc<Writer>, connection: Connection, ended: Option<DropGuard>) {
+        let (writer, node) = (writer.clone(), self.node().clone());
+        self.spawn_thread(move || (writer.run(&node, connection), ended).0);
+    }
+
+    fn spawn_thread(&self, work: impl FnOnce() + Send + 'static) {
+        // Without any of these threads the server would hang. A restart loses nothing.
+        self.0.tasks.spawn_blocking(|| catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| std::process::abort()));
     }
 
     /// Lets the attempts in flight end, and stores their outcomes.
@@ -131,7 +143,8 @@ impl Engine {
 
     /// Whether events can be stored and sent.
     pub async fn is_ready(&self) -> bool {
-        !self.0.stop.is_cancelled() && !self.0.writer.is_failing() && self.refresh().await.is_ok()
+        let Running { stop, writer, reporter, .. } = &*self.0;
+        !stop.is_cancelled() && !writer.is_failing() && !reporter.is_failing() && self.refresh().await.is_ok()
     }
 
     pub fn snapshot(&self) -> RwLockReadGuard<'_, Snapshot> {
@@ -151,11 +164,12 @@ impl Engine {
     }
 }
 
-struct CloseOnDrop(Arc<Writer>);
+/// However the dispatcher ends, the writers' threads must end too, or the runtime could not.
+struct CloseOnDrop([Arc<Writer>; 2]);
 
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
-        self.0.close();
+        self.0.iter().for_each(|writer| writer.close());
     }
 }
 

@@ -3,8 +3,10 @@
 mod accept;
 mod attempt;
 mod clock;
+mod cluster;
 mod dispatch;
 mod engine;
+mod lease;
 mod node;
 mod schedule;
 mod snapshot;
@@ -26,7 +28,9 @@ pub enum OpenError {
     Store(#[from] sealpost_store::Error),
     #[error("the master key is not the one that this store was encrypted with: check SEALPOST_MASTER_KEY")]
     WrongMasterKey,
-    #[error("this store needs its master key: set SEALPOST_MASTER_KEY")]
+    #[error(
+        "this store needs its master key: set SEALPOST_MASTER_KEY (for a new one, to what `openssl rand -base64 32` prints)"
+    )]
     MissingMasterKey,
     #[error("cannot use the master key in {path}: {cause}")]
     KeyFile { path: std::path::PathBuf, cause: String },

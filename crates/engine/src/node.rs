@@ -1,20 +1,33 @@
 //! The engine's steps against the store. They block, and know nothing of threads or timers.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
-use parking_lot::{RwLock, RwLockReadGuard};
-use sealpost_model::Seq;
+use std::time::Duration;
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use sealpost_model::{NodeId, Seq};
 use sealpost_store::{Connection, Error, Head, Result, Tx, WriteTx};
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::schedule::{Input, Job, Load, Page};
+use crate::attempt::Reports;
+use crate::lease::Tenure;
+use crate::schedule::{Input, Job, Load, Page, Search};
 use crate::snapshot::Update;
 use crate::{Clock, Snapshot, Vault};
+
+/// Past this it is cheaper to visit each queue than each delivery made since.
+const FAR_BEHIND: Duration = Duration::from_secs(60);
 
 pub(crate) struct Node {
     pub clock: Clock,
     pub vault: Vault,
+    /// `None` where this is the store's only server.
+    id: Option<NodeId>,
+    pub tenure: Mutex<Tenure>,
     snapshot: RwLock<Snapshot>,
+    /// The last number of this node's latest commit, which the scheduler hears of without a poll.
+    own_seq: AtomicI64,
     scheduler: UnboundedSender<Input>,
 }
 
@@ -37,8 +50,9 @@ impl<'w> Work<'w, '_, '_> {
 }
 
 impl Node {
-    pub fn new(clock: Clock, vault: Vault, scheduler: UnboundedSender<Input>) -> Self {
-        Self { clock, vault, snapshot: RwLock::default(), scheduler }
+    pub fn new(id: Option<NodeId>, clock: Clock, vault: Vault, scheduler: UnboundedSender<Input>) -> Self {
+        let tenure = Mutex::new(if id.is_some() { Tenure::default() } else { Tenure::sole() });
+        Self { clock, vault, id, tenure, snapshot: RwLock::default(), own_seq: AtomicI64::new(0), scheduler }
     }
 
     pub fn snapshot(&self) -> RwLockReadGuard<'_, Snapshot> {
@@ -74,7 +88,7 @@ impl Node {
         connection: &mut Connection,
         work: impl FnOnce(&mut Work<'_, '_, '_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let (result, update, accepted) = connection.change(
+        let committed = connection.change(
             || self.clock.now(),
             |tx| {
                 let before = tx.held_head();
@@ -82,22 +96,39 @@ impl Node {
                 let mut unit = Work { tx, node: self, jobs: Vec::new() };
                 let result = work(&mut unit)?;
                 let (jobs, after) = (unit.jobs, tx.held_head());
+                self.own_seq.store(after.last_seq.0, Ordering::Relaxed);
                 let accepted = Input::Accepted { after: before.last_seq, upto: after.last_seq, jobs };
                 Ok::<_, E>((result, self.read_update(tx, after)?, accepted))
             },
-        )?;
+        );
+        // It may have been committed all the same, and must then be found like another node's.
+        let (result, update, accepted) = committed.inspect_err(|_| self.own_seq.store(0, Ordering::Relaxed))?;
         self.apply(update);
         self.tell(accepted);
         Ok(result)
     }
 
-    /// Finds the endpoints with unfinished deliveries: of the events numbered above `after`, or of all.
-    pub fn find_work(&self, tx: &mut Tx<'_>, after: Option<Seq>) -> Result<Input> {
+    /// Stores the reports, unless this node's shards have been taken from it: their deliveries are then another's.
+    pub fn store_reports(&self, tx: &mut Tx<'_>, reports: &Reports) -> Result<()> {
+        if reports.len() > 0 && self.id.map_or(Ok(true), |id| tx.pin_node(id))? {
+            tx.share_queue();
+            reports.store(tx)?;
+        }
+        Ok(())
+    }
+
+    /// Catches up with other nodes' changes, and gives the last number if it is theirs.
+    pub fn poll(&self, tx: &mut Tx<'_>) -> Result<Option<Seq>> {
+        Ok(Some(self.catch_up(tx)?.last_seq).filter(|seq| seq.0 > self.own_seq.load(Ordering::Relaxed)))
+    }
+
+    /// Finds the endpoints with unfinished deliveries.
+    pub fn find_work(&self, tx: &mut Tx<'_>, search: Search) -> Result<Input> {
         let upto = self.catch_up(tx)?.last_seq;
-        let queues = match after {
-            Some(after) if after >= upto => Vec::new(),
-            Some(after) => tx.queues_after(after)?,
-            None => tx.queues()?,
+        let queues = match search {
+            Search::After(after) if after >= upto => Vec::new(),
+            Search::After(after) if upto.time().since(after.time()) < FAR_BEHIND => tx.queues_after(after)?,
+            _ => tx.queues()?,
         };
         Ok(Input::Found { upto, queues })
     }

@@ -8,7 +8,7 @@ use sealpost_store::{Error, Result};
 use tokio_util::sync::CancellationToken;
 
 use crate::Engine;
-use crate::schedule::Input;
+use crate::schedule::{Input, Search};
 
 /// Rows changed in one transaction, so that publishing never waits long behind a large change.
 const SLICE_ROWS: usize = 2_000;
@@ -30,7 +30,7 @@ impl Engine {
 
     async fn sweep(&self) -> Result<()> {
         let node = self.node().clone();
-        let found = self.read(move |tx| node.find_work(tx, None)).await?;
+        let found = self.read(move |tx| node.find_work(tx, Search::All)).await?;
         let mut deleted = Vec::new();
         if let Input::Found { queues, .. } = &found {
             let snapshot = self.snapshot();

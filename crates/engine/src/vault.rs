@@ -40,9 +40,11 @@ pub struct Vault(Arc<LessSafeKey>);
 impl Vault {
     /// Opens the store with the key given, or else with the one in its directory, which a new store generates.
     pub fn open(location: &Location, given: Option<MasterKey>) -> Result<(Store, Self), OpenError> {
+        if given.is_none() && location.directory().is_none() {
+            return Err(OpenError::MissingMasterKey);
+        }
         let store = Store::open(location)?;
-        let Location::Sqlite(directory) = location;
-        let file = directory.join(KEY_FILE);
+        let file = location.directory().unwrap_or(Path::new("")).join(KEY_FILE);
         let unusable = |cause: String| OpenError::KeyFile { path: file.clone(), cause };
         let vault = store.connect()?.change(
             || Clock::system().now(),

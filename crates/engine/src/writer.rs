@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -41,9 +40,15 @@ pub(crate) struct Writer {
     inbox: Mutex<Inbox>,
     arrived: Condvar,
     failing: AtomicBool,
+    /// It is given reports alone, and stores them without the head's lock.
+    reports_only: bool,
 }
 
 impl Writer {
+    pub fn for_reports() -> Self {
+        Self { reports_only: true, ..Self::default() }
+    }
+
     /// The event is stored or refused whether or not anyone still awaits the answer.
     pub fn submit(&self, submission: Submission) -> oneshot::Receiver<Answer> {
         let (reply, answer) = oneshot::channel();
@@ -83,7 +88,7 @@ impl Writer {
         self.arrived.notify_one();
     }
 
-    pub fn run(self: Arc<Self>, node: &Node, mut connection: Connection) {
+    pub fn run(&self, node: &Node, mut connection: Connection) {
         loop {
             let mut inbox = self.inbox.lock();
             while inbox.submissions.is_empty() && inbox.tasks.is_empty() && !inbox.closed {
@@ -118,13 +123,18 @@ impl Writer {
 
     fn commit(&self, node: &Node, connection: &mut Connection, group: Vec<Waiting>, mut reports: Reports) {
         let (submissions, replies): (Vec<_>, Vec<_>) = group.into_iter().unzip();
-        let committed = node.transact(connection, |work| {
-            if submissions.is_empty() && self.is_failing() {
-                work.tx.prove_writable(rand::random())?;
-            }
-            reports.store(work.tx)?;
-            work.accept(submissions)
-        });
+        let probing = submissions.is_empty() && self.is_failing();
+        let committed = if self.reports_only {
+            connection.write(|tx| node.store_reports(tx, &reports).map(|()| Vec::new()))
+        } else {
+            node.transact(connection, |work| {
+                if probing {
+                    work.tx.prove_writable(rand::random())?;
+                }
+                node.store_reports(work.tx, &reports)?;
+                work.accept(submissions)
+            })
+        };
         self.note_health(committed.as_ref().map(drop));
         let answers = match committed {
             Ok(answers) => {

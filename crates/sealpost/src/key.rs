@@ -2,14 +2,12 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
-use sealpost_engine::Vault;
 use sealpost_model::{Scopes, Timestamp};
 use sealpost_service::keys::{self, NewKey};
-use sealpost_store::Store;
 
-use crate::{server, settings::Settings, text};
+use crate::{settings::Settings, store, text};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -45,7 +43,7 @@ pub struct Create {
 }
 
 pub fn run(command: Command, settings: &Settings) -> Result<()> {
-    eprintln!("Store: {}", server::location(settings));
+    eprintln!("Store: {}", store::location(settings));
     match command {
         Command::Create(arguments) => create(arguments, settings),
         Command::Revoke { name } => revoke(&name, settings),
@@ -57,7 +55,7 @@ fn create(arguments: Create, settings: &Settings) -> Result<()> {
     let given = key_stdin.then(|| text::read(io::stdin())).transpose().context("cannot read standard input")?;
     let key = given.map(|key| key.trim().to_owned());
     let new_key = NewKey { name: name.clone(), scopes: scope, workspace, expires_at, key, if_absent };
-    match keys::create(&open(settings)?, new_key)? {
+    match keys::create(&store::open(&store::location(settings), settings)?.0, new_key)? {
         Some(key) => writeln!(io::stdout(), "{key}")?,
         None => eprintln!("The key {name:?} exists already, and was left as it is."),
     }
@@ -65,13 +63,7 @@ fn create(arguments: Create, settings: &Settings) -> Result<()> {
 }
 
 fn revoke(name: &str, settings: &Settings) -> Result<()> {
-    // Opening would make an empty store, and hide that the path is wrong.
-    ensure!(settings.data_dir.exists(), "there is no store there; give the server's --data-dir or --config");
-    keys::revoke(&open(settings)?, name)?;
+    keys::revoke(&store::open_existing(&store::location(settings), settings)?.0, name)?;
     eprintln!("The key {name:?} is revoked.");
     Ok(())
-}
-
-fn open(settings: &Settings) -> Result<Store> {
-    Ok(Vault::open(&server::location(settings), settings.master_key.clone())?.0)
 }

@@ -1,5 +1,6 @@
 //! The `sealpost` program: settings, commands, wiring and shutdown.
 
+mod copy_store;
 mod demo;
 mod first_steps;
 mod key;
@@ -8,6 +9,7 @@ mod serve;
 mod server;
 mod settings;
 mod signals;
+mod store;
 mod text;
 
 use std::{
@@ -53,6 +55,12 @@ enum Command {
     /// Create and revoke API keys, whether or not a server runs
     #[command(subcommand)]
     Key(key::Command),
+    /// Copy the SQLite store to an empty PostgreSQL database, while no server runs on either
+    CopyStore {
+        /// The database, such as postgres://user:password@host/database
+        #[arg(long, value_name = "URL")]
+        to: String,
+    },
 }
 
 fn main() -> ExitCode {
@@ -72,6 +80,7 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Serve { dev } => Runtime::new()?.block_on(serve::run(Settings::read(&sources)?, dev)),
         Command::Demo { exit } => Runtime::new()?.block_on(demo::run(sources, exit)),
+        Command::CopyStore { to } => copy_store::run(&to, &Settings::read(&sources)?),
         Command::Key(command) => key::run(command, &Settings::read(&sources)?),
     }
 }

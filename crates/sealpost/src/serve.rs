@@ -8,7 +8,7 @@ use tokio::task::block_in_place;
 
 use crate::{
     first_steps::{self, Caller},
-    server::{self, Server},
+    server::Server,
     settings::Settings,
     signals,
 };
@@ -25,7 +25,7 @@ pub async fn run(mut settings: Settings, dev: bool) -> Result<()> {
     }
     let stop_requested = signals::stop_requested()?;
     let server = Server::start(&settings).await?;
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), "Started on {}", server::location(&settings));
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "Started on {}", server.store.location());
 
     let announced = announce(&server, dev);
     if announced.is_ok() {

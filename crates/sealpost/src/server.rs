@@ -3,11 +3,11 @@
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
-use sealpost_engine::{Clock, Engine, Vault};
+use sealpost_engine::{Clock, Engine};
 use sealpost_model::DeliveryPolicy;
 use sealpost_service::Service;
 use sealpost_signature::Wire;
-use sealpost_store::{Location, Store};
+use sealpost_store::Store;
 use tokio::{
     net::{TcpListener, TcpSocket},
     task::{JoinHandle, block_in_place},
@@ -17,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     open_files::{self, Outbound},
     settings::Settings,
+    store,
 };
 
 /// The usual 128 drops connections when many publishers connect at once, which costs each a second.
@@ -42,7 +43,7 @@ impl Server {
         })?;
         let address = listener.local_addr()?;
 
-        let (store, vault) = block_in_place(|| Vault::open(&location(settings), settings.master_key.clone()))?;
+        let (store, vault) = block_in_place(|| store::open(&store::location(settings), settings))?;
         let engine = Engine::start(store.clone(), vault, config).await?;
         let service = Service::new(engine.clone(), service_config(settings));
         let stop_api = CancellationToken::new();
@@ -57,10 +58,6 @@ impl Server {
         self.engine.stop().await;
         api.context("the API failed")
     }
-}
-
-pub fn location(settings: &Settings) -> Location {
-    Location::Sqlite(settings.data_dir.clone())
 }
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
@@ -90,6 +87,7 @@ fn engine_config(settings: &Settings, file_limit: u64) -> Result<sealpost_engine
             breaker_failures: settings.webhook_breaker_failures,
         },
         sweep_interval: settings.webhook_sweep_seconds,
+        lease: settings.lease_seconds,
         wire: Wire::new(&settings.brand, &settings.api_version)?,
         egress: sealpost_egress::Config {
             policy: sealpost_egress::Policy {

@@ -1,3 +1,4 @@
+-- Written for SQLite; sql/postgres/dialect.rs makes it PostgreSQL's.
 -- Times are milliseconds since the Unix epoch; flags are 0 or 1.
 
 -- One row. Whoever accepts events or changes configuration locks it first, so numbers commit in order.
@@ -25,6 +26,18 @@ CREATE TABLE changes (
     kind TEXT NOT NULL,
     subject TEXT NOT NULL,
     created_at INTEGER NOT NULL
+);
+
+-- The servers that share the store, each with its lease, and which of them sends for each shard of endpoints.
+CREATE TABLE nodes (
+    id INTEGER PRIMARY KEY,
+    fresh_until INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL
+);
+
+CREATE TABLE shards (
+    shard INTEGER PRIMARY KEY,
+    node INTEGER NOT NULL
 );
 
 CREATE TABLE workspaces (
@@ -100,6 +113,8 @@ CREATE TABLE events (
     -- Last, so that reading the other columns never follows its overflow pages.
     data BLOB NOT NULL
 );
+-- Compressing costs more time than it saves space.
+/*pg ALTER TABLE events ALTER data SET STORAGE EXTERNAL; */
 CREATE INDEX events_by_workspace ON events (workspace, seq);
 CREATE INDEX events_by_type ON events (type, seq);
 CREATE UNIQUE INDEX events_by_key ON events (idempotency_key, workspace) WHERE idempotency_key IS NOT NULL;
@@ -131,6 +146,8 @@ CREATE TABLE deliveries (
     created_at INTEGER NOT NULL,
     PRIMARY KEY (event, endpoint)
 ) WITHOUT ROWID;
+-- Every delivery leaves a dead entry in the queue's index, however large the history beside it.
+/*pg ALTER TABLE deliveries SET (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 100000); */
 CREATE INDEX deliveries_due ON deliveries (endpoint, due_at, event) WHERE due_at IS NOT NULL;
 CREATE INDEX deliveries_by_endpoint ON deliveries (endpoint, event);
 -- A delivery that succeeds at once never enters it.

@@ -3,7 +3,7 @@
 use sealpost_model::{Seq, Timestamp};
 
 use crate::sql::Row;
-use crate::{Error, Result, Tx, WriteTx};
+use crate::{Result, Tx, WriteTx};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Head {
@@ -29,16 +29,17 @@ fn read_head(row: &mut Row<'_>) -> Result<Head> {
     Ok(Head { last_seq: row.take()?, last_change: row.take()?, clock_lead_ms: row.take()? })
 }
 
-fn read_change(row: &mut Row<'_>) -> Result<Change> {
+/// `None` for a kind that only a newer release knows.
+fn read_change(row: &mut Row<'_>) -> Result<Option<Change>> {
     let (kind, subject): (&str, String) = (row.take()?, row.take()?);
-    Ok(match (kind, subject.parse()) {
+    Ok(Some(match (kind, subject.parse()) {
         ("catalogue", _) => Change::Catalogue,
         ("api_key", _) => Change::ApiKey(subject),
         ("workspace", _) => Change::Workspace(subject),
         ("endpoint", Ok(seq)) => Change::Endpoint(Seq(seq)),
         ("queue", Ok(seq)) => Change::Queue(Seq(seq)),
-        _ => return Err(Error::Unreadable(format!("a change of kind {kind}"))),
-    })
+        _ => return Ok(None),
+    }))
 }
 
 impl Tx<'_> {
@@ -47,14 +48,14 @@ impl Tx<'_> {
     }
 
     pub(crate) fn lock_head(&mut self) -> Result<Head> {
-        self.head()
+        self.one(&format!("{READ_HEAD} /*pg FOR UPDATE */"), &[], read_head)
     }
 
     /// The changes numbered above `after` and up to `upto`, or `None` where the log no longer holds them all.
     pub fn changes(&mut self, after: i64, upto: i64) -> Result<Option<Vec<Change>>> {
         let sql = "SELECT kind, subject FROM changes WHERE number > ?1 AND number <= ?2";
         let changes = self.all(sql, &values![after, upto], read_change)?;
-        Ok((changes.len() as i64 == upto - after).then_some(changes))
+        Ok((changes.len() as i64 == upto - after).then(|| changes.into_iter().flatten().collect()))
     }
 
     /// Writes as much as a busy commit does, because an empty commit succeeds on a full disk.

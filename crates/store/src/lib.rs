@@ -5,7 +5,9 @@ mod sql;
 
 mod catalogue;
 mod changes;
+mod cluster;
 mod connection;
+mod copy;
 mod endpoints;
 mod events;
 mod history;
@@ -19,7 +21,9 @@ mod workspaces;
 
 pub use catalogue::EventType;
 pub use changes::{Change, Head};
+pub use cluster::Lease;
 pub use connection::{Connection, Tx, WriteTx};
+pub use copy::Progress;
 pub use endpoints::{Endpoint, EndpointFilter, EndpointSort};
 pub use events::{Event, KeyedEvent, NewEvent};
 pub use history::{Attempt, Delivery, DeliveryFilter, DeliveryRow, EventFilter, EventSummary, Period};
@@ -27,6 +31,7 @@ pub use keys::ApiKey;
 pub use paging::{Keyset, SortValue};
 pub use pool::Pool;
 pub use queue::{NewDelivery, Outcome, QueuePage, QueueRead, Queued};
+pub use sql::postgres::DatabaseUrl;
 pub use store::{Location, ServerLock, Store};
 pub use workspaces::{Workspace, WorkspaceSort};
 
@@ -43,6 +48,8 @@ pub enum Error {
     TooNew { found: i64, known: i64 },
     #[error("another Sealpost server is running on this store: stop it first, or use another data directory")]
     InUse,
+    #[error("the target must be an empty store, but {0}")]
+    Occupied(&'static str),
 }
 
 impl From<std::io::Error> for Error {

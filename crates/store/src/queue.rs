@@ -1,8 +1,8 @@
 //! Unfinished deliveries are the queue: adding to it, paging through it, and storing outcomes.
 
-use sealpost_model::{DeliveryKey, Due, Seq, Status, Timestamp};
+use sealpost_model::{DeliveryKey, Due, Seq, Shards, Status, Timestamp};
 
-use crate::sql::Row;
+use crate::sql::{Lock, Row};
 use crate::{Attempt, Change, Event, Result, Tx, WriteTx};
 
 pub struct NewDelivery<'a> {
@@ -142,14 +142,23 @@ impl Tx<'_> {
     /// Each delivery comes with the version that its attempt started from.
     pub fn mark_processing(&mut self, open: &[(DeliveryKey, u32)]) -> Result<()> {
         self.execute_each(
-            "UPDATE deliveries SET status = 1 WHERE event = ?1 AND endpoint = ?2 AND version = ?3 AND due_at IS NOT NULL",
+            "UPDATE deliveries SET status = 1 WHERE event = ?1 AND endpoint = ?2 AND version = ?3 AND status + 0 < 3",
             open.iter().map(|(delivery, version)| values![delivery.event, delivery.endpoint, *version]),
         )
     }
 
-    pub fn processing_deliveries(&mut self) -> Result<Vec<DeliveryKey>> {
+    /// For shards whose last holder may have died with attempts open.
+    pub fn unmark_cut_off(&mut self, shards: Shards) -> Result<()> {
+        self.share_queue();
         let sql = "SELECT event, endpoint FROM deliveries WHERE status = 1 AND status <> 0 AND status <> 3";
-        self.all(sql, &[], |row| Ok(DeliveryKey { event: row.take()?, endpoint: row.take()? }))
+        let mut open = self.all(sql, &[], |row| Ok(DeliveryKey { event: row.take()?, endpoint: row.take()? }))?;
+        open.retain(|delivery| shards.covers(delivery.endpoint));
+        self.unmark_processing(&open)
+    }
+
+    /// To be called before a transaction without the head changes deliveries.
+    pub fn share_queue(&mut self) {
+        self.driver.lock(Lock::QueueShared);
     }
 
     /// For attempts that ended without an outcome.
@@ -176,11 +185,12 @@ impl WriteTx<'_, '_> {
 
     /// Cancels up to `limit` of an endpoint's unfinished deliveries, and says how many.
     pub fn cancel_queue(&mut self, endpoint: Seq, limit: usize) -> Result<usize> {
+        self.driver.lock(Lock::Queue);
         let sql = "SELECT event FROM deliveries WHERE endpoint = ?1 AND due_at IS NOT NULL ORDER BY due_at LIMIT ?2";
         let events: Vec<Seq> = self.all(sql, &values![endpoint, limit], |row| row.take())?;
         self.execute_each(
             "UPDATE deliveries SET status = 5, due_at = NULL, version = version + 1
-             WHERE event = ?1 AND endpoint = ?2 AND due_at IS NOT NULL",
+             WHERE event = ?1 AND endpoint = ?2 AND status + 0 < 3",
             events.iter().map(|event| values![*event, endpoint]),
         )?;
         if !events.is_empty() {

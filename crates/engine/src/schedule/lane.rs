@@ -48,6 +48,10 @@ impl Lane {
         if self.destination() != profile.map(|new| new.destination) {
             self.pace = Pace::default();
         }
+        if self.profile.is_none() && !self.window.is_empty() {
+            // Another node may have worked on its queue meanwhile.
+            self.window.distrust();
+        }
         self.profile = profile;
         self.owner = profile.map_or(self.owner, |profile| profile.owner);
     }

@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use lane::Lane;
 pub use lane::Profile;
 pub use load::Load;
-use sealpost_model::{DeliveryKey, DeliveryPolicy, Due, Seq, Timestamp};
+use sealpost_model::{DeliveryKey, DeliveryPolicy, Due, Seq, Shards, Timestamp};
 use share::{Claim, Share};
 pub use slots::Flight;
 use slots::Slots;
@@ -47,6 +47,20 @@ pub enum Input {
     EndpointChanged(Seq),
     QueueChanged(Seq),
     AllChanged,
+    /// Another node has committed up to this number.
+    Heard(Seq),
+    /// Endpoints have become this node's to send to, or ceased to be.
+    Reassigned,
+    /// Only wakes the driver.
+    Nothing,
+}
+
+/// Where to look for deliveries that were not handed over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    All,
+    /// Among the events numbered above this.
+    After(Seq),
 }
 
 pub struct Scheduler {
@@ -56,6 +70,8 @@ pub struct Scheduler {
     followed: Seq,
     /// The highest number known to be committed.
     heard_of: Seq,
+    /// There may be queues that the scheduler has never been told of.
+    must_search_all: bool,
     to_review: Vec<Seq>,
     share: Share,
     slots: Slots,
@@ -71,6 +87,7 @@ impl Scheduler {
             lanes: HashMap::default(),
             followed: Seq(0),
             heard_of: Seq(0),
+            must_search_all: false,
             to_review: Vec::new(),
             share: Share::default(),
             slots: Slots::default(),
@@ -134,13 +151,31 @@ impl Scheduler {
                     self.handle(Input::EndpointChanged(endpoint), profile, now);
                     self.handle(Input::QueueChanged(endpoint), profile, now);
                 }
+                self.must_search_all = true;
             }
+            Input::Reassigned => {
+                for endpoint in self.lanes.keys().copied().collect::<Vec<_>>() {
+                    self.handle(Input::EndpointChanged(endpoint), profile, now);
+                }
+                self.must_search_all = true;
+            }
+            Input::Heard(seq) => self.heard_of = self.heard_of.max(seq),
+            Input::Nothing => {}
         }
     }
 
-    /// The number after which the store must be searched, where there are commits that were not handed over.
-    pub fn behind(&self) -> Option<Seq> {
-        (self.heard_of > self.followed).then_some(self.followed)
+    /// The search to make next, once the last has been answered. It must be answered in an `Input::Found`.
+    pub fn next_search(&mut self) -> Option<Search> {
+        if std::mem::take(&mut self.must_search_all) {
+            return Some(Search::All);
+        }
+        (self.heard_of > self.followed).then_some(Search::After(self.followed))
+    }
+
+    /// The shards with attempts in flight or outcomes that are not stored.
+    pub fn busy_shards(&self) -> Shards {
+        let busy = self.lanes.iter().filter(|(_, lane)| lane.window.has_taken());
+        busy.map(|(endpoint, _)| Shards::of_endpoint(*endpoint)).collect()
     }
 
     /// When time alone will bring something to do.

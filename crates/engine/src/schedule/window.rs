@@ -70,6 +70,10 @@ impl Window {
         (self.loading.is_some() && self.backlogged) || self.rest.is_some_and(|rest| rest.at <= now)
     }
 
+    pub fn has_taken(&self) -> bool {
+        !self.taken.is_empty()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ready.is_empty() && self.taken.is_empty() && self.rest.is_none() && self.loading.is_none()
     }

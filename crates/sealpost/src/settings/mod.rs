@@ -15,6 +15,7 @@ use std::{net::SocketAddr, path::PathBuf, time::Duration};
 use ipnet::IpNet;
 use sealpost_engine::MasterKey;
 use sealpost_signature::{Brand, Format};
+use sealpost_store::DatabaseUrl;
 
 use declaration::{
     Fallback::{Unset, Value},
@@ -33,7 +34,13 @@ settings! {
     /// Holds the SQLite files and the generated master key, for their owner only.
     data_dir: PathBuf = Value("sealpost-data"), Kind::path();
 
-    /// Encrypts every stored secret. A wrong key stops start-up.
+    /// A PostgreSQL database, which any number of nodes may share, instead of SQLite.
+    database_url: Option<DatabaseUrl> = Unset("none"), Kind::parsed("a `postgres://` URL").optional().secret();
+
+    /// On PostgreSQL, how long the endpoints of a node that has died wait for another.
+    lease_seconds: Duration = Value("20"), Kind::seconds(1.0..=600.0);
+
+    /// Encrypts every stored secret. Required with PostgreSQL. A wrong key stops start-up.
     master_key: Option<MasterKey> = Unset("generated for a new store"),
         Kind::parsed("32 bytes in base64").optional().secret();
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Statement, ToSql};
 
-use super::{Access, Driver, Row, Rows, Value, Visit};
+use super::{Access, Driver, Lock, Row, Rows, Value, Visit};
 use crate::{Error, Result};
 
 /// A busy server frees the write lock only for moments, so a command beside it must look often.
@@ -50,6 +50,8 @@ impl Driver for Sqlite {
         // It fails only where SQLite has already rolled back.
         let _ = self.execute("ROLLBACK", &[]);
     }
+
+    fn lock(&mut self, _: Lock) {}
 
     fn define(&mut self, script: &str) -> Result<()> {
         Ok(self.0.execute_batch(script)?)

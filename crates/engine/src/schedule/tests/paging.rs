@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use sealpost_model::{DeliveryPolicy, Seq};
 
 use super::rig::*;
-use crate::schedule::{Flight, Input};
+use crate::schedule::{Flight, Input, Search};
 
 /// A page that holds a delivery which is in flight, read but not yet told.
 fn page_beside_a_flight() -> (Rig, Flight, Input) {
@@ -80,9 +80,9 @@ fn a_gap_in_the_numbers_asks_for_a_search() {
     let mut rig = Rig::new(POLICY);
     rig.commit(A, 1, rig.now);
     rig.publish(A, 1);
-    assert_eq!(rig.scheduler.behind(), Some(Seq(0)));
+    assert_eq!(rig.scheduler.next_search(), Some(Search::After(Seq(0))));
     rig.sweep();
-    assert_eq!(rig.scheduler.behind(), None);
+    assert_eq!(rig.scheduler.next_search(), None);
     assert_eq!(rig.drain(), [Seq(1), Seq(2)]);
 }
 
