@@ -1,5 +1,6 @@
 //! One attempt: building and sending its request, and what is stored of it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -36,7 +37,12 @@ impl Reports {
     }
 
     pub fn store(&self, tx: &mut Tx<'_>) -> Result<()> {
-        tx.mark_processing(&self.open)?;
+        // Were this commit repeated, the mark would be made again and the outcome that clears it would not.
+        let mut open: BTreeMap<_, _> = self.open.iter().copied().collect();
+        for outcome in &self.outcomes {
+            open.remove(&outcome.delivery);
+        }
+        tx.mark_processing(&Vec::from_iter(open))?;
         tx.store_outcomes(&self.outcomes)?;
         tx.unmark_processing(&self.abandoned.iter().map(|(delivery, _)| *delivery).collect::<Vec<_>>())
     }
