@@ -21,7 +21,7 @@ use crate::writer::Writer;
 
 const TICK: Duration = Duration::from_millis(200);
 /// With a tick and a commit on top, `processing` shows within a second.
-const SHOWN_AS_PROCESSING_AFTER: Duration = Duration::from_millis(400);
+pub(crate) const SHOWN_AS_PROCESSING_AFTER: Duration = Duration::from_millis(400);
 const TIDY_INTERVAL: Duration = Duration::from_secs(10);
 const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
 pub(crate) const LOADS_AT_ONCE: usize = 2;

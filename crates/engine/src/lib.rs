@@ -9,6 +9,8 @@ mod engine;
 mod lease;
 mod node;
 mod schedule;
+#[cfg(test)]
+mod simulation;
 mod snapshot;
 mod sweep;
 mod vault;

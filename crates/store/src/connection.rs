@@ -8,6 +8,7 @@ use crate::{Error, Head, Result};
 /// One blocking connection. Each method runs a closure as one transaction, which an `Err` rolls back.
 pub struct Connection {
     driver: Box<dyn Driver>,
+    loses_answers: bool,
 }
 
 /// An open transaction. Queries are its methods, each in the file of its subject.
@@ -25,7 +26,13 @@ pub struct WriteTx<'t, 'c> {
 
 impl Connection {
     pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
-        Self { driver }
+        Self { driver, loses_answers: false }
+    }
+
+    /// For simulations: transactions commit and then fail, as when the connection breaks before the answer.
+    #[doc(hidden)]
+    pub fn lose_answers(&mut self, lose: bool) {
+        self.loses_answers = lose;
     }
 
     pub fn read<T, E: From<Error>>(&mut self, work: impl FnOnce(&mut Tx<'_>) -> Result<T, E>) -> Result<T, E> {
@@ -64,6 +71,9 @@ impl Connection {
         let result = work(&mut tx)?;
         tx.driver.commit()?;
         tx.committed = true;
+        if self.loses_answers {
+            return Err(Error::Database("the answer to a commit was lost".into()).into());
+        }
         Ok(result)
     }
 }

@@ -147,14 +147,14 @@ impl Scheduler {
                 }
             }
             Input::AllChanged => {
-                for endpoint in self.lanes.keys().copied().collect::<Vec<_>>() {
+                for endpoint in self.endpoints() {
                     self.handle(Input::EndpointChanged(endpoint), profile, now);
                     self.handle(Input::QueueChanged(endpoint), profile, now);
                 }
                 self.must_search_all = true;
             }
             Input::Reassigned => {
-                for endpoint in self.lanes.keys().copied().collect::<Vec<_>>() {
+                for endpoint in self.endpoints() {
                     self.handle(Input::EndpointChanged(endpoint), profile, now);
                 }
                 self.must_search_all = true;
@@ -192,6 +192,11 @@ impl Scheduler {
             !idle || lane.entries.in_load_line
         });
         self.lanes.shrink_to(self.lanes.len() * 2);
+    }
+
+    /// Sorted, because the order in which lanes change decides their turns, and a simulation must replay.
+    fn endpoints(&self) -> BTreeSet<Seq> {
+        self.lanes.keys().copied().collect()
     }
 
     fn memory_short(&self) -> bool {
