@@ -15,6 +15,7 @@ pub(crate) const WEBHOOK_SIGNATURE: HeaderName = HeaderName::from_static("webhoo
 pub struct Brand {
     name: String,
     pub(crate) signature_header: HeaderName,
+    pub(crate) previous_signature_header: HeaderName,
     pub(crate) timestamp_header: HeaderName,
     pub(crate) event_id_header: HeaderName,
     pub(crate) delivery_id_header: HeaderName,
@@ -36,6 +37,7 @@ impl FromStr for Brand {
         Ok(Self {
             name: name.to_owned(),
             signature_header: header("Signature")?,
+            previous_signature_header: header("Signature-Previous")?,
             timestamp_header: header("Timestamp")?,
             event_id_header: header("Event-ID")?,
             delivery_id_header: header("Delivery-ID")?,

@@ -1,15 +1,15 @@
 //! Secrets, and the keys that each format takes from them.
 
-use std::{fmt, ops::RangeInclusive};
+use std::{fmt, ops::RangeInclusive, sync::Arc};
 
 use base64::{
     Engine, alphabet,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
     prelude::BASE64_STANDARD,
 };
-use ring::hmac;
+use ring::{hmac, signature::Ed25519KeyPair};
 
-use crate::Format;
+use crate::{Format, ed25519};
 
 const SECRET_PREFIX: &str = "whsec_";
 const GENERATED_SECRET_BYTES: usize = 32;
@@ -19,7 +19,7 @@ const STANDARD_KEY_BYTES: RangeInclusive<usize> = 16..=512;
 const TEXT_SECRET_BYTES: RangeInclusive<usize> = 8..=1024;
 
 /// Receivers' libraries overlook missing padding and stray final bits, so secrets in use have both.
-const FORGIVING_BASE64: GeneralPurpose = GeneralPurpose::new(
+pub(crate) const FORGIVING_BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
     GeneralPurposeConfig::new()
         .with_decode_padding_mode(DecodePaddingMode::Indifferent)
@@ -44,50 +44,96 @@ pub enum UnusableSecret {
     Length { bytes: usize, allowed: RangeInclusive<usize> },
     #[error("the secret holds a line break or another control character; remove it")]
     ControlCharacter,
+    #[error("Ed25519 keys (whsk_ and whpk_) work in the standard format only; choose it, or give another secret")]
+    Ed25519NeedsStandard,
+    #[error("an Ed25519 private key is whsk_ and the base64 of a 32-byte seed, alone or followed by its public key")]
+    NotPrivateKey,
+    #[error("an Ed25519 public key is whpk_ and the base64 of 32 bytes")]
+    NotPublicKey,
+    #[error("a public key (whpk_) cannot sign; give the private one (whsk_)")]
+    PublicKeyCannotSign,
 }
 
-/// An endpoint's secret, prepared once for signing and verifying in its format.
+/// An endpoint's secret, prepared once for signing in its format.
 #[derive(Clone)]
 pub struct SigningKey {
     format: Format,
-    hmac: hmac::Key,
+    pub(crate) signer: Signer,
+}
+
+#[derive(Clone)]
+pub(crate) enum Signer {
+    Hmac(hmac::Key),
+    /// In the `standard` format only.
+    Ed25519(Arc<Ed25519KeyPair>),
 }
 
 impl SigningKey {
-    /// `standard` takes the base64 of 16 to 512 bytes, with or without `whsec_` and padding.
-    /// The other formats take 8 to 1,024 bytes of text, and use all of it as the key.
+    /// `standard` takes the base64 of 16 to 512 bytes, with or without `whsec_` and padding, or an Ed25519 key after
+    /// `whsk_`. The other formats take 8 to 1,024 bytes of text, and use all of it as the key.
     pub fn new(format: Format, secret: &str) -> Result<Self, UnusableSecret> {
         if secret.contains(char::is_control) {
             return Err(UnusableSecret::ControlCharacter);
         }
-        let (key, allowed) = match format {
-            Format::Standard => {
-                let encoded = secret.strip_prefix(SECRET_PREFIX).unwrap_or(secret);
-                (FORGIVING_BASE64.decode(encoded).map_err(|_| UnusableSecret::NotBase64)?, STANDARD_KEY_BYTES)
-            }
-            Format::Compact | Format::Versioned => (secret.as_bytes().to_vec(), TEXT_SECRET_BYTES),
-        };
-        if !allowed.contains(&key.len()) {
-            return Err(UnusableSecret::Length { bytes: key.len(), allowed });
+        if ed25519_part(format, secret, ed25519::PUBLIC_PREFIX)?.is_some() {
+            return Err(UnusableSecret::PublicKeyCannotSign);
         }
-        Ok(Self { format, hmac: hmac::Key::new(hmac::HMAC_SHA256, &key) })
+        let signer = match ed25519_part(format, secret, ed25519::PRIVATE_PREFIX)? {
+            Some(encoded) => Signer::Ed25519(ed25519::decode_private(encoded)?.into()),
+            None => Signer::Hmac(hmac_key(format, secret)?),
+        };
+        Ok(Self { format, signer })
     }
 
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// Signs the parts joined by full stops, without copying them.
-    pub(crate) fn sign(&self, parts: &[&[u8]]) -> hmac::Tag {
-        let mut context = hmac::Context::with_key(&self.hmac);
-        for (index, part) in parts.iter().enumerate() {
-            if index > 0 {
-                context.update(b".");
-            }
-            context.update(part);
+    /// The `whpk_` key that verifies an Ed25519 key's signatures. A shared secret has none.
+    pub fn public_key(&self) -> Option<String> {
+        match &self.signer {
+            Signer::Hmac(_) => None,
+            Signer::Ed25519(pair) => Some(ed25519::encode_public(ed25519::public_half(pair))),
         }
-        context.sign()
     }
+}
+
+/// What follows `prefix`, if the secret has it.
+pub(crate) fn ed25519_part<'a>(
+    format: Format,
+    secret: &'a str,
+    prefix: &str,
+) -> Result<Option<&'a str>, UnusableSecret> {
+    match secret.strip_prefix(prefix) {
+        Some(_) if format != Format::Standard => Err(UnusableSecret::Ed25519NeedsStandard),
+        encoded => Ok(encoded),
+    }
+}
+
+fn hmac_key(format: Format, secret: &str) -> Result<hmac::Key, UnusableSecret> {
+    let (key, allowed) = match format {
+        Format::Standard => {
+            let encoded = secret.strip_prefix(SECRET_PREFIX).unwrap_or(secret);
+            (FORGIVING_BASE64.decode(encoded).map_err(|_| UnusableSecret::NotBase64)?, STANDARD_KEY_BYTES)
+        }
+        Format::Compact | Format::Versioned => (secret.as_bytes().to_vec(), TEXT_SECRET_BYTES),
+    };
+    if !allowed.contains(&key.len()) {
+        return Err(UnusableSecret::Length { bytes: key.len(), allowed });
+    }
+    Ok(hmac::Key::new(hmac::HMAC_SHA256, &key))
+}
+
+/// The HMAC of the parts joined by full stops, without copying them.
+pub(crate) fn tag(key: &hmac::Key, parts: &[&[u8]]) -> hmac::Tag {
+    let mut context = hmac::Context::with_key(key);
+    for (index, part) in parts.iter().enumerate() {
+        if index > 0 {
+            context.update(b".");
+        }
+        context.update(part);
+    }
+    context.sign()
 }
 
 impl fmt::Debug for SigningKey {

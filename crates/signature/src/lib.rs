@@ -1,9 +1,10 @@
 //! Builds, signs and verifies webhook requests in Sealpost's wire formats.
 //!
-//! A sender prepares one [`Wire`], and one [`SigningKey`] for each endpoint. A receiver calls [`verify`].
-//! Nothing here does I/O or reads a clock.
+//! A sender prepares one [`Wire`], and one [`SigningKey`] for each endpoint. A receiver calls [`verify`] with a
+//! [`VerifyingKey`]. Nothing here does I/O or reads a clock.
 
 mod brand;
+mod ed25519;
 mod envelope;
 mod format;
 mod key;
@@ -11,8 +12,9 @@ mod verify;
 mod wire;
 
 pub use brand::{Brand, InvalidBrand};
+pub use ed25519::generate_ed25519_secret;
 pub use envelope::Message;
 pub use format::{Format, UnknownFormat};
 pub use key::{SigningKey, UnusableSecret, generate_secret};
-pub use verify::{TOLERANCE_SECONDS, VerifyError, verify};
+pub use verify::{TOLERANCE_SECONDS, VerifyError, VerifyingKey, verify};
 pub use wire::{InvalidApiVersion, Wire};

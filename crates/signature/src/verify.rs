@@ -1,13 +1,25 @@
 //! The receiver's side: checks that a request is genuine and recent.
 
+use std::fmt;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{HeaderMap, HeaderName};
+use ring::{
+    hmac,
+    signature::{ED25519, UnparsedPublicKey},
+};
 use subtle::ConstantTimeEq;
 
 use crate::{
-    Brand, Format, SigningKey,
+    Brand, Format, SigningKey, UnusableSecret,
     brand::{WEBHOOK_ID, WEBHOOK_SIGNATURE, WEBHOOK_TIMESTAMP},
+    ed25519::{self, PublicKey},
+    key::{Signer, ed25519_part, tag},
     wire::{to_base64, to_hex},
 };
+
+/// Each takes a pass over the body, and anyone can send a long list.
+const MAX_ED25519_SIGNATURES: usize = 16;
 
 /// How far a request's timestamp may be from the receiver's clock, either way.
 pub const TOLERANCE_SECONDS: u64 = 5 * 60;
@@ -24,9 +36,55 @@ pub enum VerifyError {
     Mismatch,
 }
 
-/// Checks a request in the key's format, comparing in constant time. `standard` makes no use of the brand.
+/// What a receiver holds: the shared secret, or an Ed25519 public key, which cannot sign.
+#[derive(Clone)]
+pub struct VerifyingKey {
+    format: Format,
+    verifier: Verifier,
+}
+
+#[derive(Clone)]
+enum Verifier {
+    Hmac(hmac::Key),
+    Ed25519(PublicKey),
+}
+
+impl VerifyingKey {
+    /// Takes a `whpk_` key in the `standard` format, and whatever [`SigningKey::new`] does.
+    pub fn new(format: Format, key: &str) -> Result<Self, UnusableSecret> {
+        match ed25519_part(format, key, ed25519::PUBLIC_PREFIX)? {
+            Some(encoded) => Ok(Self { format, verifier: Verifier::Ed25519(ed25519::decode_public(encoded)?) }),
+            None => Ok(Self::from(&SigningKey::new(format, key)?)),
+        }
+    }
+}
+
+impl From<&SigningKey> for VerifyingKey {
+    fn from(key: &SigningKey) -> Self {
+        let verifier = match &key.signer {
+            Signer::Hmac(key) => Verifier::Hmac(key.clone()),
+            Signer::Ed25519(pair) => Verifier::Ed25519(ed25519::public_half(pair)),
+        };
+        Self { format: key.format(), verifier }
+    }
+}
+
+impl From<&Self> for VerifyingKey {
+    fn from(key: &Self) -> Self {
+        key.clone()
+    }
+}
+
+impl fmt::Debug for VerifyingKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("VerifyingKey").finish_non_exhaustive()
+    }
+}
+
+/// Checks a request in the key's format, comparing in constant time. During a rotation's overlap either the new or
+/// the previous key passes. `standard` makes no use of the brand.
 pub fn verify(
-    key: &SigningKey,
+    key: impl Into<VerifyingKey>,
     brand: &Brand,
     headers: &HeaderMap,
     body: &[u8],
@@ -36,22 +94,33 @@ pub fn verify(
         let text = headers.get(name).and_then(|value| value.to_str().ok());
         text.ok_or_else(|| VerifyError::MissingHeader(name.clone()))
     };
-    match key.format() {
-        Format::Standard => {
-            let timestamp = recent(header(&WEBHOOK_TIMESTAMP)?, now_unix_seconds)?;
-            let expected = to_base64(key.sign(&[header(&WEBHOOK_ID)?.as_bytes(), timestamp, body]));
-            find_match(&expected, entries(header(&WEBHOOK_SIGNATURE)?, ' ', "v1,"))
+    let standard_parts = || {
+        let timestamp = recent(header(&WEBHOOK_TIMESTAMP)?, now_unix_seconds)?;
+        Ok([header(&WEBHOOK_ID)?.as_bytes(), timestamp, body])
+    };
+    let VerifyingKey { format, verifier } = key.into();
+    let is_genuine = match (verifier, format) {
+        (Verifier::Ed25519(key), _) => {
+            let (key, signed) = (UnparsedPublicKey::new(&ED25519, key), standard_parts()?.join(&b'.'));
+            let offered = entries(header(&WEBHOOK_SIGNATURE)?, ' ', "v1a,").take(MAX_ED25519_SIGNATURES);
+            offered.flat_map(|text| BASE64_STANDARD.decode(text)).any(|bytes| key.verify(&signed, &bytes).is_ok())
         }
-        Format::Compact | Format::Versioned => {
-            let signatures = header(&brand.signature_header)?;
-            let timestamp = match key.format() {
-                Format::Compact => entries(signatures, ',', "t=").next().unwrap_or_default(),
+        (Verifier::Hmac(key), Format::Standard) => {
+            let expected = to_base64(tag(&key, &standard_parts()?));
+            is_among(&expected, entries(header(&WEBHOOK_SIGNATURE)?, ' ', "v1,"))
+        }
+        (Verifier::Hmac(key), Format::Compact | Format::Versioned) => {
+            let current = header(&brand.signature_header)?;
+            let previous = header(&brand.previous_signature_header).unwrap_or_default();
+            let timestamp = match format {
+                Format::Compact => entries(current, ',', "t=").next().unwrap_or_default(),
                 _ => header(&brand.timestamp_header)?,
             };
-            let expected = to_hex(key.sign(&[recent(timestamp, now_unix_seconds)?, body]));
-            find_match(&expected, entries(signatures, ',', "v1="))
+            let expected = to_hex(tag(&key, &[recent(timestamp, now_unix_seconds)?, body]));
+            is_among(&expected, [current, previous].into_iter().flat_map(|list| entries(list, ',', "v1=")))
         }
-    }
+    };
+    is_genuine.then_some(()).ok_or(VerifyError::Mismatch)
 }
 
 fn entries<'a>(list: &'a str, separator: char, label: &'a str) -> impl Iterator<Item = &'a str> {
@@ -67,6 +136,6 @@ fn recent(timestamp: &str, now_unix_seconds: i64) -> Result<&[u8], VerifyError> 
     Ok(timestamp.as_bytes())
 }
 
-fn find_match<'a>(expected: &[u8], mut offered: impl Iterator<Item = &'a str>) -> Result<(), VerifyError> {
-    offered.any(|signature| expected.ct_eq(signature.as_bytes()).into()).then_some(()).ok_or(VerifyError::Mismatch)
+fn is_among<'a>(expected: &[u8], mut offered: impl Iterator<Item = &'a str>) -> bool {
+    offered.any(|signature| expected.ct_eq(signature.as_bytes()).into())
 }

@@ -11,13 +11,14 @@ use crate::{
     Brand, Format, Message, SigningKey,
     brand::{WEBHOOK_ID, WEBHOOK_SIGNATURE, WEBHOOK_TIMESTAMP},
     envelope::{self, hyphenated},
+    key::{Signer, tag},
 };
 
 const MAX_API_VERSION_CHARS: usize = 64;
-/// The six headers of `versioned`, and the `Host` and `Content-Length` that an HTTP client adds.
-const HEADER_CAPACITY: usize = 8;
-/// The longest value is that of `compact`: `t=`, 20 characters, `,v1=` and 64 digits.
-const MAX_VALUE_BYTES: usize = 90;
+/// The most headers of `versioned`, and the `Host` and `Content-Length` that an HTTP client adds.
+const HEADER_CAPACITY: usize = 9;
+/// The longest value is an Ed25519 signature: `v1a,` and 88 characters.
+const MAX_VALUE_BYTES: usize = 92;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("an API version is 1 to {MAX_API_VERSION_CHARS} printable ASCII characters with no spaces, such as 1.0")]
@@ -48,6 +49,18 @@ impl Wire {
 
     /// The headers and body of one attempt, in the key's format.
     pub fn request(&self, key: &SigningKey, message: &Message<'_>, now_unix_seconds: i64) -> (HeaderMap, Vec<u8>) {
+        self.request_with_previous(key, None, message, now_unix_seconds)
+    }
+
+    /// The same during a rotation's overlap, when the previous key signs as well. One of another format is left out.
+    pub fn request_with_previous(
+        &self,
+        key: &SigningKey,
+        previous: Option<&SigningKey>,
+        message: &Message<'_>,
+        now_unix_seconds: i64,
+    ) -> (HeaderMap, Vec<u8>) {
+        let previous = previous.filter(|previous| previous.format() == key.format());
         let body = envelope::body(key.format(), &self.api_version, message);
         let mut digits = itoa::Buffer::new();
         let now = digits.format(now_unix_seconds).as_bytes();
@@ -55,27 +68,42 @@ impl Wire {
         let mut headers = HeaderMap::with_capacity(HEADER_CAPACITY);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         headers.insert(USER_AGENT, self.user_agent.clone());
-        match key.format() {
-            Format::Standard => {
-                let id = hyphenated(message.event_id);
-                let signature = to_base64(key.sign(&[&id, now, &body]));
-                headers.insert(WEBHOOK_ID, value(&[&id]));
-                headers.insert(WEBHOOK_TIMESTAMP, value(&[now]));
-                headers.insert(WEBHOOK_SIGNATURE, value(&[b"v1,", &signature]));
-            }
-            Format::Compact => {
-                let signature = to_hex(key.sign(&[now, &body]));
-                headers.insert(&self.brand.signature_header, value(&[b"t=", now, b",v1=", &signature]));
-            }
-            Format::Versioned => {
-                let signature = to_hex(key.sign(&[now, &body]));
-                headers.insert(&self.brand.timestamp_header, value(&[now]));
-                headers.insert(&self.brand.signature_header, value(&[b"v1=", &signature]));
-                headers.insert(&self.brand.event_id_header, value(&[&hyphenated(message.event_id)]));
-                headers.insert(&self.brand.delivery_id_header, value(&[&hyphenated(message.delivery_id)]));
-            }
+        let id = hyphenated(message.event_id);
+        let sign = |key| signature(key, &id, now, &body);
+        if key.format() == Format::Standard {
+            let signatures = match previous {
+                Some(previous) => printable(&[sign(key).as_bytes(), sign(previous).as_bytes()].join(&b' ')),
+                None => sign(key),
+            };
+            headers.insert(WEBHOOK_ID, printable(&id));
+            headers.insert(WEBHOOK_TIMESTAMP, printable(now));
+            headers.insert(WEBHOOK_SIGNATURE, signatures);
+            return (headers, body);
+        }
+        if key.format() == Format::Versioned {
+            headers.insert(&self.brand.timestamp_header, printable(now));
+        }
+        headers.insert(&self.brand.signature_header, sign(key));
+        if let Some(previous) = previous {
+            headers.insert(&self.brand.previous_signature_header, sign(previous));
+        }
+        if key.format() == Format::Versioned {
+            headers.insert(&self.brand.event_id_header, printable(&id));
+            headers.insert(&self.brand.delivery_id_header, printable(&hyphenated(message.delivery_id)));
         }
         (headers, body)
+    }
+}
+
+/// One key's signature, as its format writes it.
+fn signature(key: &SigningKey, id: &[u8], now: &[u8], body: &[u8]) -> HeaderValue {
+    match (&key.signer, key.format()) {
+        (Signer::Ed25519(pair), _) => {
+            value(&[b"v1a,", BASE64_STANDARD.encode(pair.sign(&[id, now, body].join(&b'.'))).as_bytes()])
+        }
+        (Signer::Hmac(key), Format::Standard) => value(&[b"v1,", &to_base64(tag(key, &[id, now, body]))]),
+        (Signer::Hmac(key), Format::Compact) => value(&[b"t=", now, b",v1=", &to_hex(tag(key, &[now, body]))]),
+        (Signer::Hmac(key), Format::Versioned) => value(&[b"v1=", &to_hex(tag(key, &[now, body]))]),
     }
 }
 
@@ -87,7 +115,11 @@ fn value(parts: &[&[u8]]) -> HeaderValue {
         text[length..][..part.len()].copy_from_slice(part);
         length += part.len();
     }
-    HeaderValue::from_bytes(&text[..length]).expect("ids, numbers and encoded signatures are printable ASCII")
+    printable(&text[..length])
+}
+
+fn printable(text: &[u8]) -> HeaderValue {
+    HeaderValue::from_bytes(text).expect("ids, numbers and encoded signatures are printable ASCII")
 }
 
 pub(crate) fn to_hex(tag: Tag) -> [u8; SHA256_OUTPUT_LEN * 2] {

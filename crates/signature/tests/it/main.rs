@@ -1,4 +1,6 @@
+mod ed25519;
 mod requests;
+mod rotation;
 mod secrets;
 mod verifying;
 
