@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::ServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use tempfile::NamedTempFile;
@@ -30,12 +30,17 @@ impl Authority {
         self.file.path()
     }
 
-    /// A TLS server with a certificate for `names` (DNS names or addresses) that offers one ALPN protocol.
-    pub fn acceptor(&self, names: &[&str], alpn: &str) -> TlsAcceptor {
+    pub(crate) fn issue(&self, names: &[&str]) -> (Certificate, KeyPair) {
         let key = KeyPair::generate().expect("a key");
         let names: Vec<String> = names.iter().map(ToString::to_string).collect();
         let certificate = CertificateParams::new(names).and_then(|params| params.signed_by(&key, &self.issuer));
-        let chain = vec![certificate.expect("a certificate").der().clone()];
+        (certificate.expect("a certificate"), key)
+    }
+
+    /// A TLS server with a certificate for `names` (DNS names or addresses) that offers one ALPN protocol.
+    pub fn acceptor(&self, names: &[&str], alpn: &str) -> TlsAcceptor {
+        let (certificate, key) = self.issue(names);
+        let chain = vec![certificate.der().clone()];
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds without aws-lc")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = ServerConfig::builder_with_provider(provider)

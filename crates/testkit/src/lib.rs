@@ -1,10 +1,12 @@
-//! Peers for tests, all on loopback: webhook receivers, raw TCP servers, a DNS server and a certificate authority.
+//! Peers for tests, all on loopback: webhook receivers, raw TCP servers, a DNS server, a certificate authority,
+//! PostgreSQL and PgBouncer.
 //!
 //! Each peer stops when it is dropped. Helpers panic instead of returning errors, and every wait has a deadline.
 
 mod authority;
 mod dns;
 mod listener;
+mod postgres;
 mod raw;
 mod receiver;
 
@@ -13,6 +15,7 @@ use std::time::Duration;
 pub use authority::Authority;
 pub use dns::DnsServer;
 pub use listener::RefusedPort;
+pub use postgres::{OpenTransaction, PgBouncer, Postgres};
 pub use raw::{RawServer, read_request, reset};
 pub use receiver::{Gate, Received, Receiver, ReceiverBuilder, Reply};
 

@@ -75,7 +75,7 @@ async fn response_text_from_an_allowed_network_is_for_instance_admins_only() {
     let reader = server.caller("reader", &["--scope", "read"]).await;
     let workspace_admin = server.caller("admin", &["--scope", "manage", "--workspace", WORKSPACE]).await;
 
-    for (caller, sees_text) in [(&*server, true), (&reader, false), (&workspace_admin, false)] {
+    for (caller, sees_text) in [(&server.client, true), (&reader, false), (&workspace_admin, false)] {
         assert_eq!(caller.get(&route).await.json(200).to_string().contains("Internal secrets"), sees_text);
     }
 }
@@ -131,10 +131,11 @@ async fn a_bound_key_works_in_its_workspace_and_gets_nothing_instance_wide() {
     assert_eq!(column(&caller.deliveries("").await, "endpoint_id"), json!([own["id"]]));
     assert_eq!(column(&caller.items("/endpoints").await, "id"), json!([own["id"]]));
     caller.get(&endpoint_route(&instance_endpoint)).await.problem(404, "not_found");
+    for instance_event in [event(json!({"type": "user.created"})), json!({"type": "user.created", "data": {}})] {
+        caller.post("/events", instance_event).await.refuses("type", "unknown_event_type");
+    }
     for answer in [
         caller.post("/endpoints", server.endpoint_request(json!({"scope": "instance"}))).await,
-        caller.post("/events", json!({"type": "user.created", "data": {}})).await,
-        caller.post("/events", event(json!({"type": "user.created"}))).await,
         caller.post("/events", event(json!({"workspace": "new", "create_workspace": true}))).await,
         caller.put("/event-types/new.type", json!({})).await,
         caller.put("/workspaces/new", json!({})).await,

@@ -124,6 +124,7 @@ async fn a_chunked_body_is_refused_once_it_passes_the_limit() {
 async fn a_client_that_stalls_is_dropped_after_ten_seconds_while_others_are_served() {
     let server = TestServer::start().await;
     let started_at = Instant::now();
+    let silent = server.send_raw("").await;
     let in_headers = server.send_raw("POST /api/v1/events HTTP/1.1\r\nhost: sealpost\r\n").await;
     let mut in_body = server.begin_post("/events", "content-length: 100").await;
     in_body.write_all(b"{").await.unwrap();
@@ -131,7 +132,7 @@ async fn a_client_that_stalls_is_dropped_after_ten_seconds_while_others_are_serv
 
     read_problem(&mut in_body).await.assert_has(json!({"status": 408, "code": "request_timeout"}));
     assert!(started_at.elapsed() >= Duration::from_secs(9));
-    for stream in [in_headers, in_body] {
+    for stream in [silent, in_headers, in_body] {
         read_until_closed(stream).await;
     }
     assert!(started_at.elapsed() < Duration::from_secs(20));
@@ -144,4 +145,28 @@ async fn bytes_that_are_not_http_get_a_400() {
     let answer = read_until_closed(server.send_raw("HELO \0 there\r\n\r\n").await).await;
     assert!(answer.starts_with("HTTP/1.1 400 "), "{answer}");
     server.publish().await;
+}
+
+// SQLite stores a NUL in text and PostgreSQL cannot, which must not pass for the store being down.
+#[tokio::test]
+async fn a_nul_in_any_text_is_kept_or_refused_as_a_wrong_value() {
+    let server = TestServer::start().await;
+    let text = "a\0b";
+    let mut answers = vec![
+        server.put("/workspaces/new", json!({"name": text})).await,
+        server.put("/event-types/new.type", json!({"description": text})).await,
+        server.post("/events", event(json!({"idempotency_key": text}))).await,
+        server.post("/events", event(json!({"tags": [text]}))).await,
+    ];
+    for field in ["name", "description", "external_id"] {
+        answers.push(server.post("/endpoints", server.endpoint_request(json!({field: text}))).await);
+    }
+    for route in ["/events?tag=", "/events?type=", "/events?workspace=", "/events?idempotency_key=", "/events?cursor="]
+        .into_iter()
+        .chain(["/deliveries?type=", "/deliveries?workspace=", "/endpoints?q=", "/workspaces/", "/event-types/"])
+    {
+        answers.push(server.get(&format!("{route}a%00b")).await);
+    }
+    answers.retain(|answer| answer.status >= 300 && ![404, 422].contains(&answer.status));
+    assert!(answers.is_empty(), "{answers:#?}");
 }

@@ -47,7 +47,7 @@ async fn the_demo_verifies_a_failure_and_its_retry_and_leaves_the_real_store_alo
         output.contains("verified, answered 500") && output.matches("verified, answered 204").count() == 2,
         "{output}"
     );
-    assert!(!sandbox.data_directory().exists());
+    assert!(!sandbox.has_store());
 }
 
 #[tokio::test]

@@ -40,9 +40,7 @@ async fn every_acknowledged_event_arrives_though_the_server_is_killed_again_and_
     assert!(acknowledged.len() >= 300, "only {} events were published", acknowledged.len());
     acknowledged.retain(|id| !arrived.contains(id));
     await_events(&server.receiver, &acknowledged).await;
-    for status in ["pending", "processing", "retrying", "failed"] {
-        server.await_deliveries(0, &format!("status={status}")).await;
-    }
+    server.await_empty_queues().await;
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use crate::harness::*;
 const PAYLOADS: &str = include_str!("../data/payloads.txt");
 
 /// Publishes each payload alone and in a batch, and returns the payloads by event id.
-async fn publish_payloads(server: &TestServer) -> HashMap<String, &'static str> {
+pub async fn publish_payloads(server: &TestServer) -> HashMap<String, &'static str> {
     let events: Vec<_> = PAYLOADS.lines().map(event_text).collect();
     let batch = server.send("POST", "/events/batch", format!(r#"{{"events":[{}]}}"#, events.join(","))).await;
     let mut accepted = batch.json(202).list("items").to_vec();

@@ -2,9 +2,6 @@
 
 use crate::harness::*;
 
-const MASTER_KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
-const OTHER_MASTER_KEY: &str = "AgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgI=";
-
 #[tokio::test]
 async fn a_wrong_master_key_stops_start_up_and_the_right_one_still_signs() {
     let mut server = TestServer::with(&[("MASTER_KEY", MASTER_KEY)]).await;

@@ -9,6 +9,8 @@ async fn a_bad_value_stops_start_up_and_is_named() {
         ("BRAND", "Two Words"),
         ("DEFAULT_FORMAT", "xml"),
         ("MASTER_KEY", "c2hvcnQ="),
+        ("DATABASE_URL", "not a URL"),
+        ("LEASE_SECONDS", "0.5"),
         ("MAX_EVENT_BYTES", "big"),
         ("WEBHOOK_ALLOW_DEVELOPMENT_TARGETS", "maybe"),
         ("WEBHOOK_ALLOWED_NETWORKS", "127.0.0.1/99"),

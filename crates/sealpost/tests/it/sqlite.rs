@@ -19,7 +19,7 @@ fn store_contains(server: &TestServer, needle: &[u8]) -> bool {
 
 #[tokio::test]
 async fn the_data_directory_and_its_files_are_owner_only() {
-    let server = TestServer::start().await;
+    let server = TestServer::on(Store::Sqlite, &[]).await;
     server.deliver_to(json!({})).await;
     for path in store_files(&server).into_iter().chain([server.sandbox.data_directory()]) {
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
@@ -29,7 +29,7 @@ async fn the_data_directory_and_its_files_are_owner_only() {
 #[tokio::test]
 async fn no_secret_or_key_is_readable_in_the_stores_files() {
     let master_key = b"a master key of exactly 32 bytes";
-    let mut server = TestServer::with(&[("MASTER_KEY", &BASE64_STANDARD.encode(master_key))]).await;
+    let mut server = TestServer::on(Store::Sqlite, &[("MASTER_KEY", &BASE64_STANDARD.encode(master_key))]).await;
     let endpoint = server.add_endpoint(json!({"name": "A name in plain sight"})).await;
     server.kill().await;
 
@@ -43,7 +43,7 @@ async fn no_secret_or_key_is_readable_in_the_stores_files() {
 
 #[tokio::test]
 async fn a_second_server_on_the_same_store_refuses_to_start() {
-    let server = TestServer::start().await;
+    let server = TestServer::on(Store::Sqlite, &[]).await;
     let gate = Gate::closed();
     let (receiver, _) = server.add_receiver(Reply::ok().held_by(&gate), json!({})).await;
     server.publish().await;
@@ -57,7 +57,7 @@ async fn a_second_server_on_the_same_store_refuses_to_start() {
 
 #[tokio::test]
 async fn the_store_is_in_sealpost_data_unless_a_setting_moves_it_and_commands_name_it() {
-    let mut sandbox = Sandbox::with(&[]).await;
+    let mut sandbox = Sandbox::on(Store::Sqlite, &[]).await;
     sandbox.unset("DATA_DIR");
     let created = sandbox.run(&["key", "create", "--name", "first"]).await.succeeded();
     assert!(created.stderr.contains("sealpost-data") && sandbox.path().join("sealpost-data").is_dir(), "{created:?}");

@@ -79,6 +79,18 @@ impl Client {
             .await
     }
 
+    /// Waits until every delivery has succeeded or was cancelled.
+    pub async fn await_empty_queues(&self) {
+        for status in ["pending", "processing", "retrying", "failed"] {
+            self.await_deliveries(0, &format!("status={status}")).await;
+        }
+    }
+
+    /// Waits until `/readyz` answers with `status`.
+    pub async fn await_readiness(&self, status: u16) {
+        eventually(async || self.fetch("/readyz").await.status, |found| *found == status).await;
+    }
+
     /// Waits until exactly `count` deliveries match `query`, and returns them.
     pub async fn await_deliveries(&self, count: usize, query: &str) -> Vec<Value> {
         eventually(async || self.deliveries(query).await.len(), |found| *found == count).await;

@@ -2,7 +2,9 @@
 
 mod actions;
 mod client;
+mod cluster;
 mod json;
+mod node;
 mod process;
 mod raw;
 mod receiving;
@@ -15,7 +17,9 @@ pub use std::time::Duration;
 
 pub use actions::*;
 pub use client::*;
+pub use cluster::*;
 pub use json::*;
+pub use node::*;
 pub use process::*;
 pub use raw::*;
 pub use receiving::*;

@@ -73,7 +73,7 @@ impl Process {
         kill_process(self.pid(), signal).expect("the process takes a signal");
     }
 
-    fn pid(&self) -> Pid {
+    pub fn pid(&self) -> Pid {
         let id = self.child.id().expect("the process has not been waited for");
         Pid::from_raw(id.try_into().expect("a small process id")).expect("a positive process id")
     }

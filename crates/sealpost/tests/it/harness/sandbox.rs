@@ -8,7 +8,7 @@ use std::{
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{DnsServer, Finished, Process};
+use super::{DnsServer, Finished, Postgres, Process};
 
 /// Pairs of a setting's name, without `SEALPOST_`, and its value.
 pub type Settings<'a> = &'a [(&'a str, &'a str)];
@@ -16,7 +16,24 @@ pub type Settings<'a> = &'a [(&'a str, &'a str)];
 /// A loopback address outside the allowed network. macOS has no second one in IPv4.
 pub const REFUSED_IP: &str = if cfg!(target_os = "macos") { "::1" } else { "127.0.0.2" };
 
+pub const MASTER_KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
+pub const OTHER_MASTER_KEY: &str = "AgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgI=";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Store {
+    Sqlite,
+    Postgres,
+}
+
+impl Store {
+    /// The one place that decides which store the suite runs on: `cargo nextest run --profile postgres`, or SQLite.
+    pub fn of_this_run() -> Self {
+        if std::env::var("NEXTEST_PROFILE").as_deref() == Ok("postgres") { Self::Postgres } else { Self::Sqlite }
+    }
+}
+
 pub struct Sandbox {
+    postgres: Option<Postgres>,
     directory: TempDir,
     pub dns: DnsServer,
     /// The whole environment of each command: nothing is inherited.
@@ -25,9 +42,15 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub async fn with(settings: Settings<'_>) -> Self {
+        Self::on(Store::of_this_run(), settings).await
+    }
+
+    /// For a test that is about one of the stores.
+    pub async fn on(store: Store, settings: Settings<'_>) -> Self {
         let directory = TempDir::new().expect("a scratch directory");
-        let mut sandbox = Self { directory, dns: DnsServer::start().await, environment: BTreeMap::new() };
-        sandbox.choose_store();
+        let mut sandbox =
+            Self { postgres: None, directory, dns: DnsServer::start().await, environment: BTreeMap::new() };
+        sandbox.choose_store(store);
         sandbox.set(&[
             ("LISTEN", "127.0.0.1:0"),
             ("WEBHOOK_DNS_SERVERS", &sandbox.dns.address().to_string()),
@@ -38,9 +61,27 @@ impl Sandbox {
         sandbox
     }
 
-    /// The one place that decides which store the suite runs on.
-    fn choose_store(&mut self) {
+    fn choose_store(&mut self, store: Store) {
         self.set(&[("DATA_DIR", &self.data_directory().to_string_lossy())]);
+        if store == Store::Postgres {
+            let url = self.postgres.insert(Postgres::start()).url();
+            // A server that is started after a kill waits this long for its predecessor's endpoints.
+            self.set(&[("DATABASE_URL", &url), ("MASTER_KEY", MASTER_KEY), ("LEASE_SECONDS", "2")]);
+        }
+    }
+
+    pub fn postgres(&self) -> &Postgres {
+        self.postgres.as_ref().expect("a sandbox on PostgreSQL")
+    }
+
+    pub fn postgres_mut(&mut self) -> &mut Postgres {
+        self.postgres.as_mut().expect("a sandbox on PostgreSQL")
+    }
+
+    /// Whether any command has created the store.
+    pub fn has_store(&self) -> bool {
+        let has_schema = |postgres: &Postgres| postgres.query("SELECT to_regnamespace('sealpost')") == "sealpost";
+        self.data_directory().exists() || self.postgres.as_ref().is_some_and(has_schema)
     }
 
     pub fn data_directory(&self) -> PathBuf {

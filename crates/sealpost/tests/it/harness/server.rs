@@ -1,20 +1,17 @@
 //! A running server with a key, a workspace, an event type and a receiver.
 
-use std::ops::Deref;
-
-use rustix::process::Signal;
+use std::ops::{Deref, DerefMut};
 
 use super::*;
 
 /// Calls made on it carry a key with the scopes `publish`, `read` and `manage`.
 pub struct TestServer {
     // Dropped before the sandbox, which holds its log.
-    pub process: Process,
+    pub node: Node,
     pub sandbox: Sandbox,
     /// Where an endpoint points unless the test gives a URL.
     pub receiver: Receiver,
     pub key: String,
-    client: Client,
 }
 
 impl TestServer {
@@ -26,14 +23,18 @@ impl TestServer {
         Self::start_in(Sandbox::with(settings).await, &[]).await
     }
 
+    /// For a test that is about one of the stores.
+    pub async fn on(store: Store, settings: Settings<'_>) -> Self {
+        Self::start_in(Sandbox::on(store, settings).await, &[]).await
+    }
+
     /// `options` are further arguments of `serve`.
     pub async fn start_in(sandbox: Sandbox, options: &[&str]) -> Self {
         let key = sandbox.create_key("tests", &["--scope", "publish,read,manage"]).await;
-        let mut process = sandbox.spawn(&[&["serve"], options].concat());
-        let client = Client::anonymous(process.listening_address().await).with_key(&key);
-        client.add_workspace(WORKSPACE).await;
-        client.add_type(EVENT_TYPE, json!({})).await;
-        Self { process, sandbox, receiver: Receiver::start().await, key, client }
+        let node = Node::start(&sandbox, &key, options).await;
+        node.add_workspace(WORKSPACE).await;
+        node.add_type(EVENT_TYPE, json!({})).await;
+        Self { node, sandbox, receiver: Receiver::start().await, key }
     }
 
     /// A caller with a new key. `options` are arguments of `key create`.
@@ -67,22 +68,9 @@ impl TestServer {
         self.finished_delivery(&to(&endpoint)).await
     }
 
-    /// Sends SIGTERM, and expects an exit with status 0.
-    pub async fn stop(&mut self) {
-        self.process.signal(Signal::TERM);
-        self.process.finish().await.succeeded();
-    }
-
-    /// Sends SIGKILL.
-    pub async fn kill(&mut self) {
-        self.process.signal(Signal::KILL);
-        assert_eq!(self.process.finish().await.code, None, "the server ended before it was killed");
-    }
-
     /// Starts a stopped server again, on the same store and a new port.
     pub async fn resume(&mut self) {
-        self.process = self.sandbox.spawn(&["serve"]);
-        self.client = Client::anonymous(self.process.listening_address().await).with_key(&self.key);
+        self.node = Node::start(&self.sandbox, &self.key, &[]).await;
     }
 
     pub async fn restart(&mut self) {
@@ -92,9 +80,15 @@ impl TestServer {
 }
 
 impl Deref for TestServer {
-    type Target = Client;
+    type Target = Node;
 
-    fn deref(&self) -> &Client {
-        &self.client
+    fn deref(&self) -> &Node {
+        &self.node
+    }
+}
+
+impl DerefMut for TestServer {
+    fn deref_mut(&mut self) -> &mut Node {
+        &mut self.node
     }
 }

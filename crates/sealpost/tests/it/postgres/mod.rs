@@ -1,0 +1,8 @@
+//! What holds for PostgreSQL alone. These tests choose their store, so they run once.
+
+mod connections;
+mod copy_store;
+mod leases;
+mod load;
+mod nodes;
+mod sharing;
