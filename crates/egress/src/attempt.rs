@@ -1,6 +1,7 @@
 //! One request to addresses that have passed the policy: find a connection, send, and read the answer, by one deadline.
 
 use std::net::IpAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use http::response::Parts;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::connection::{self, Connection, Http1, Http2};
+use crate::deadline::Deadline;
 use crate::pool::{Key, Lease, Turn};
 use crate::{Answer, Destination, Egress, Exchange, Failure, FailureKind};
 
@@ -29,13 +31,15 @@ enum Reuse {
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {
     WaitingForSlot,
+    ReachingProxy,
     Connecting,
     Handshaking,
     AwaitingAnswer,
 }
 
 /// How far an attempt has come, which explains its timeout.
-pub(crate) struct Progress {
+pub(crate) struct Progress<'a> {
+    pub deadline: &'a Deadline,
     pub stage: Stage,
     pub address: Option<IpAddr>,
 }
@@ -62,16 +66,16 @@ pub(crate) struct Attempt<'a> {
 
 impl Attempt<'_> {
     pub async fn run(&self, started: Instant, limit: Duration) -> Exchange {
-        let (key, deadline) = (Key::of(self.to), started + limit);
-        let mut progress = Progress { stage: Stage::Connecting, address: None };
-        let (mut answer, rest) = match timeout_at(deadline, self.send_until_answered(&key, &mut progress)).await {
-            Ok(Ok(answered)) => answered,
-            Ok(Err(failure)) => return Exchange { address: progress.address, result: Err(failure) },
-            Err(_) => return Exchange { address: progress.address, result: Err(timed_out(progress.stage, limit)) },
+        let (key, deadline) = (Key::of(self.to), Deadline::new(started, limit));
+        let mut progress = Progress { deadline: &deadline, stage: Stage::Connecting, address: None };
+        let sent = deadline.bound(pin!(self.send_until_answered(&key, &mut progress))).await;
+        let (mut answer, rest) = match sent.unwrap_or_else(|| Err(timed_out(progress.stage, limit))) {
+            Ok(answered) => answered,
+            Err(failure) => return Exchange { address: progress.address, result: Err(failure) },
         };
         // The status stands, whatever becomes of the body. No timer is set unless the body keeps us waiting.
         let now = Instant::now();
-        let body_deadline = deadline.min(now + answer.body_wait());
+        let body_deadline = deadline.at().min(now + answer.body_wait());
         match rest {
             Rest::Http1(mut http1, body) => {
                 if timeout_at(body_deadline, http1.finish(body, &mut answer)).await.is_ok() && http1.park() {
@@ -89,7 +93,7 @@ impl Attempt<'_> {
     async fn send_until_answered<'k>(
         &'k self,
         key: &'k Key,
-        progress: &mut Progress,
+        progress: &mut Progress<'_>,
     ) -> Result<(Answer, Rest<'k>), Failure> {
         let mut reuse = Reuse::Any;
         loop {
@@ -149,13 +153,24 @@ impl Attempt<'_> {
     }
 
     /// A new connection, or another attempt's new one, in which case the flag is set.
-    async fn connect(&self, key: &Key, reuse: Reuse, progress: &mut Progress) -> Result<(Connection, bool), Failure> {
+    async fn connect(
+        &self,
+        key: &Key,
+        reuse: Reuse,
+        progress: &mut Progress<'_>,
+    ) -> Result<(Connection, bool), Failure> {
         progress.stage = Stage::Connecting;
         let may_share = self.to.is_https() && reuse != Reuse::Never;
         let _others_wait = match may_share.then(|| self.egress.pool.turn_to_open(key)) {
             Some(Turn::Open(sender)) => sender,
             Some(Turn::Wait(mut opening)) => {
+                // When sockets are short, the other attempt is most likely waiting for one.
+                let crowded_since = self.egress.pool.is_slot_wanted().then(Instant::now);
+                if crowded_since.is_some() {
+                    progress.stage = Stage::WaitingForSlot;
+                }
                 let _ = timeout(MAX_WAIT_TO_SHARE, opening.changed()).await;
+                progress.deadline.postpone(crowded_since.map_or(Duration::ZERO, |since| since.elapsed()));
                 None
             }
             None => None,
@@ -172,6 +187,7 @@ impl Attempt<'_> {
 fn timed_out(stage: Stage, limit: Duration) -> Failure {
     let (kind, what, check) = match stage {
         Stage::WaitingForSlot => (FailureKind::Local, "No outbound socket was free", "Sealpost's limit on open files"),
+        Stage::ReachingProxy => (FailureKind::Local, "Sealpost did not reach its proxy", "SEALPOST_WEBHOOK_PROXY"),
         Stage::Connecting => (FailureKind::Timeout, "No connection was made", "the port and the receiver's firewall"),
         Stage::Handshaking => (FailureKind::Timeout, "The TLS handshake did not finish", "that this port serves HTTPS"),
         Stage::AwaitingAnswer => {

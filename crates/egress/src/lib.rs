@@ -5,12 +5,14 @@
 
 mod attempt;
 mod connection;
+mod deadline;
 mod destination;
 mod dns;
 mod exchange;
 mod failure;
 mod policy;
 mod pool;
+mod proxy;
 mod tls;
 
 use std::net::{IpAddr, SocketAddr};
@@ -27,6 +29,7 @@ pub use destination::Destination;
 pub use exchange::{Answer, Exchange};
 pub use failure::{Failure, FailureKind};
 pub use policy::{Policy, Reach, Refusal};
+pub use proxy::{InvalidProxy, Proxy};
 
 use attempt::Attempt;
 use dns::Resolver;
@@ -43,6 +46,8 @@ pub struct Config {
     pub dns_servers: Vec<SocketAddr>,
     /// Further trusted roots, as PEM.
     pub ca_file: Option<PathBuf>,
+    /// Every connection goes through it.
+    pub proxy: Option<Proxy>,
     /// Open sockets in all. Idle ones are closed to stay under it.
     pub max_connections: usize,
 }
@@ -69,6 +74,7 @@ pub struct Egress {
     policy: Policy,
     resolver: Resolver,
     tls: TlsConnector,
+    proxy: Option<Proxy>,
     pool: Arc<Pool>,
 }
 
@@ -82,6 +88,7 @@ impl Egress {
             policy: config.policy,
             resolver: Resolver::new(&config.dns_servers)?,
             tls: tls::connector(config.ca_file.as_deref())?,
+            proxy: config.proxy,
             pool: Pool::start(config.max_connections),
         })
     }
@@ -96,7 +103,8 @@ impl Egress {
         Ok(())
     }
 
-    /// Sends one POST, and ends within `timeout` whatever DNS or the receiver does. Cancel-safe.
+    /// Sends one POST, and ends within `timeout` whatever DNS or the receiver does. Waiting for a free socket may
+    /// take as long again. Cancel-safe.
     ///
     /// `Host` and `Content-Length` are set here; `headers` must hold no hop-by-hop header such as `Connection`.
     pub async fn post(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
-use tokio_rustls::TlsConnector;
+use tokio_rustls::{TlsConnector, TlsConnectorWithAlpn};
 
 use crate::SetupError;
 
@@ -31,6 +31,11 @@ pub(crate) fn connector(ca_file: Option<&Path>) -> Result<TlsConnector, SetupErr
         .with_no_client_auth();
     config.alpn_protocols = vec![ALPN_HTTP2.into(), ALPN_HTTP1.into()];
     Ok(Arc::new(config).into())
+}
+
+/// The same trust, for a peer that must not choose HTTP/2.
+pub(crate) fn for_http1(connector: &TlsConnector) -> TlsConnectorWithAlpn<'_> {
+    connector.with_alpn(vec![ALPN_HTTP1.into()])
 }
 
 fn add_file(roots: &mut RootCertStore, path: &Path) -> Result<(), Box<dyn Error>> {

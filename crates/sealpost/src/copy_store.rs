@@ -27,7 +27,9 @@ pub fn run(to: &str, settings: &Settings) -> Result<()> {
     })?;
     let key = match settings.master_key {
         Some(_) => "the same SEALPOST_MASTER_KEY".into(),
-        None => format!("SEALPOST_MASTER_KEY set to the content of {}", settings.data_dir.join("master.key").display()),
+        None => {
+            format!("SEALPOST_MASTER_KEY set to the content of {}", settings.data_dir.join(store::KEY_FILE).display())
+        }
     };
     eprintln!("Every table's count matches. Start the nodes with SEALPOST_DATABASE_URL and {key}.");
     Ok(())

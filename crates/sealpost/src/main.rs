@@ -1,9 +1,11 @@
 //! The `sealpost` program: settings, commands, wiring and shutdown.
 
+mod backup;
 mod copy_store;
 mod demo;
 mod first_steps;
 mod key;
+mod log;
 mod open_files;
 mod serve;
 mod server;
@@ -12,18 +14,14 @@ mod signals;
 mod store;
 mod text;
 
-use std::{
-    env,
-    io::{self, IsTerminal},
-    process::ExitCode,
-};
+use std::{env, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use tokio::runtime::Runtime;
 use tracing::Level;
-use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
+use log::LogFormat;
 use settings::{Flags, Settings, Sources};
 
 #[global_allocator]
@@ -55,6 +53,16 @@ enum Command {
     /// Create and revoke API keys, whether or not a server runs
     #[command(subcommand)]
     Key(key::Command),
+    /// Write the SQLite store to a new file, whether or not a server runs
+    Backup {
+        /// It must not exist yet
+        file: PathBuf,
+    },
+    /// Make a SQLite store from a backup, in a data directory that holds none
+    Restore {
+        /// What `sealpost backup` wrote
+        file: PathBuf,
+    },
     /// Copy the SQLite store to an empty PostgreSQL database, while no server runs on either
     CopyStore {
         /// The database, such as postgres://user:password@host/database
@@ -65,7 +73,7 @@ enum Command {
 
 fn main() -> ExitCode {
     match run(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
@@ -73,22 +81,29 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Result<()> {
-    // Only a server has a log worth reading; the other commands say what they do themselves.
-    log_to_stderr(if matches!(cli.command, Command::Serve { .. }) { Level::INFO } else { Level::WARN });
+fn run(cli: Cli) -> Result<ExitCode> {
     let sources = Sources::gather(cli.settings, env::vars_os())?;
-    match cli.command {
-        Command::Serve { dev } => Runtime::new()?.block_on(serve::run(Settings::read(&sources)?, dev)),
-        Command::Demo { exit } => Runtime::new()?.block_on(demo::run(sources, exit)),
-        Command::CopyStore { to } => copy_store::run(&to, &Settings::read(&sources)?),
-        Command::Key(command) => key::run(command, &Settings::read(&sources)?),
+    let settings = Settings::read(&sources)?;
+    // Only a server has a log worth reading; the other commands say what they do themselves.
+    let is_server = matches!(cli.command, Command::Serve { .. });
+    let (format, level) = if is_server { (settings.log_format, Level::INFO) } else { (LogFormat::Text, Level::WARN) };
+    log::start(format, level);
+    for name in &sources.unknown_variables {
+        tracing::warn!("{name} is not a setting and has no effect");
     }
-}
-
-/// Libraries' logs are left out, since nothing keeps URLs and header values from them.
-fn log_to_stderr(level: Level) {
-    let lines = fmt::layer().with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).with_target(false);
-    // A log that cannot be written must not stop deliveries, and reporting that on stderr would panic.
-    let lines = lines.log_internal_errors(false);
-    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("sealpost", level)).init();
+    let result = match cli.command {
+        Command::Serve { dev } => Runtime::new()?.block_on(serve::run(settings, dev)),
+        Command::Demo { exit } => Runtime::new()?.block_on(demo::run(sources, exit)),
+        Command::Backup { file } => backup::back_up(&file, &settings),
+        Command::Restore { file } => backup::restore(&file, &settings),
+        Command::CopyStore { to } => copy_store::run(&to, &settings),
+        Command::Key(command) => key::run(command, &settings),
+    };
+    match result {
+        Err(error) if format == LogFormat::Json => {
+            tracing::error!("{error:#}");
+            Ok(ExitCode::FAILURE)
+        }
+        result => result.map(|()| ExitCode::SUCCESS),
+    }
 }

@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
-use sealpost_engine::{Clock, Engine};
+use sealpost_egress::SetupError;
+use sealpost_engine::{Clock, Engine, OpenError};
 use sealpost_model::DeliveryPolicy;
 use sealpost_service::Service;
 use sealpost_signature::Wire;
@@ -44,7 +45,7 @@ impl Server {
         let address = listener.local_addr()?;
 
         let (store, vault) = block_in_place(|| store::open(&store::location(settings), settings))?;
-        let engine = Engine::start(store.clone(), vault, config).await?;
+        let engine = Engine::start(store.clone(), vault, config).await.map_err(name_the_setting)?;
         let service = Service::new(engine.clone(), service_config(settings));
         let stop_api = CancellationToken::new();
         let api = tokio::spawn(sealpost_api::serve(listener, service, stop_api.clone()));
@@ -57,6 +58,13 @@ impl Server {
         let api = self.api.await;
         self.engine.stop().await;
         api.context("the API failed")
+    }
+}
+
+fn name_the_setting(error: OpenError) -> anyhow::Error {
+    match error {
+        OpenError::Egress(SetupError::CaFile { .. }) => anyhow::Error::new(error).context("SEALPOST_WEBHOOK_CA_FILE"),
+        _ => error.into(),
     }
 }
 
@@ -97,6 +105,7 @@ fn engine_config(settings: &Settings, file_limit: u64) -> Result<sealpost_engine
             },
             dns_servers: settings.webhook_dns_servers.clone(),
             ca_file: settings.webhook_ca_file.clone(),
+            proxy: settings.webhook_proxy.clone(),
             max_connections: outbound.connections as usize,
         },
         clock: Clock::system(),

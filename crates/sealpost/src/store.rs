@@ -6,6 +6,9 @@ use sealpost_store::{Location, Store};
 
 use crate::settings::Settings;
 
+/// Where a generated master key is kept, in the data directory.
+pub const KEY_FILE: &str = "master.key";
+
 pub fn location(settings: &Settings) -> Location {
     settings.database_url.clone().map_or_else(|| Location::Sqlite(settings.data_dir.clone()), Location::Postgres)
 }

@@ -3,6 +3,7 @@
 #[macro_use]
 mod sql;
 
+mod backup;
 mod catalogue;
 mod changes;
 mod cluster;
@@ -19,6 +20,7 @@ mod queue;
 mod store;
 mod workspaces;
 
+pub use backup::DATABASE_FILE;
 pub use catalogue::EventType;
 pub use changes::{Change, Head};
 pub use cluster::Lease;

@@ -53,7 +53,7 @@ struct Queue {
 impl Forwarder {
     pub fn new(ca_file: Option<PathBuf>) -> Result<Self> {
         let policy = Policy { allowed_networks: vec!["127.0.0.1/32".parse()?], ..Policy::default() };
-        let config = Config { policy, dns_servers: Vec::new(), ca_file, max_connections: MAX_CONNECTIONS };
+        let config = Config { policy, dns_servers: Vec::new(), ca_file, proxy: None, max_connections: MAX_CONNECTIONS };
         Ok(Self {
             wire: Wire::new(&"Sealpost".parse()?, "1.0")?,
             egress: Egress::new(config)?,

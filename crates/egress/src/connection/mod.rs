@@ -20,7 +20,7 @@ use crate::attempt::{Progress, Stage};
 use crate::tls::ALPN_HTTP2;
 use crate::{Destination, Egress, Failure};
 
-trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
@@ -43,14 +43,14 @@ pub(crate) async fn open(
     egress: &Egress,
     to: &Destination,
     addresses: &[IpAddr],
-    progress: &mut Progress,
+    progress: &mut Progress<'_>,
 ) -> Result<Connection, Failure> {
-    let (tcp, address, slot) = dial::first_to_answer(&egress.pool, addresses, to.port(), progress).await?;
+    let (stream, address, slot) = dial::first_to_answer(egress, addresses, to.port(), progress).await?;
     if !to.is_https() {
-        return Ok(Connection::Http1(Http1::start(Box::new(tcp), address, slot).await?));
+        return Ok(Connection::Http1(Http1::start(stream, address, slot).await?));
     }
     progress.stage = Stage::Handshaking;
-    let tls = egress.tls.connect(to.server_name(), tcp).await.map_err(|error| Failure::handshaking(&error))?;
+    let tls = egress.tls.connect(to.server_name(), stream).await.map_err(|error| Failure::handshaking(&error))?;
     Ok(if tls.get_ref().1.alpn_protocol() == Some(ALPN_HTTP2) {
         Connection::Http2(Http2::start(tls, address, slot).await.map_err(|error| Failure::from(&error))?)
     } else {

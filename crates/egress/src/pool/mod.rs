@@ -117,7 +117,7 @@ impl Pool {
         self.slots.clone().acquire_owned().await.expect("the semaphore is never closed")
     }
 
-    fn is_slot_wanted(&self) -> bool {
+    pub fn is_slot_wanted(&self) -> bool {
         self.waiting.load(Ordering::Relaxed) > 0
     }
 

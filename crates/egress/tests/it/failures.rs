@@ -100,7 +100,8 @@ async fn an_unusable_ca_file_stops_set_up() {
     std::fs::write(directory.path().join("empty.pem"), "").unwrap();
     for name in ["empty.pem", "missing.pem"] {
         let ca_file = Some(directory.path().join(name));
-        let config = Config { policy: Policy::default(), dns_servers: Vec::new(), ca_file, max_connections: 1 };
+        let config =
+            Config { policy: Policy::default(), dns_servers: Vec::new(), ca_file, proxy: None, max_connections: 1 };
         assert!(Egress::new(config).err().unwrap().to_string().contains(name));
     }
 }

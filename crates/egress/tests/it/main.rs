@@ -3,4 +3,5 @@ mod failures;
 mod http2;
 mod names;
 mod pool;
+mod proxy;
 mod rig;

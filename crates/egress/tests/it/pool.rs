@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{FutureExt, join_all};
 use sealpost_egress::FailureKind;
 use sealpost_testkit::{RawServer, Receiver, Reply, read_request, reset};
 use tokio::io::AsyncWriteExt;
@@ -88,13 +88,43 @@ async fn a_full_pool_is_our_own_trouble_and_cancelling_frees_it() {
 }
 
 #[tokio::test]
+async fn waiting_for_a_socket_leaves_the_receiver_its_whole_timeout() {
+    let rig = Rig::with(|config| config.max_connections = 1).await;
+    let (hanging, patient) = (Receiver::start().await, Receiver::start().await);
+    hanging.reply(Reply::hang());
+    patient.reply(Reply::hang());
+    let (hanging_url, patient_url, limit) = (hanging.url(PATH), patient.url(PATH), Duration::from_secs(20));
+    let mut holder = Box::pin(rig.answer(&hanging_url));
+    tokio::select! {
+        answer = &mut holder => panic!("{answer:?}"),
+        _ = hanging.next() => {}
+    }
+    let mut waiter = Box::pin(rig.failure_within(&patient_url, limit));
+    assert!((&mut waiter).now_or_never().is_none());
+    skip(limit / 2).await;
+    drop(holder);
+    tokio::select! {
+        failure = &mut waiter => panic!("{failure:?}"),
+        _ = patient.next() => {}
+    }
+    tokio::time::pause();
+    let sent_at = tokio::time::Instant::now();
+    assert_eq!(waiter.await.kind, FailureKind::Timeout);
+    assert!(sent_at.elapsed() > limit * 3 / 4, "{:?}", sent_at.elapsed());
+}
+
+async fn skip(time: Duration) {
+    tokio::time::pause();
+    tokio::time::advance(time).await;
+    tokio::time::resume();
+}
+
+#[tokio::test]
 async fn idle_connections_expire() {
     let rig = Rig::start().await;
     for receiver in rig.receivers().await {
         rig.deliver(&receiver.url(PATH)).await;
-        tokio::time::pause();
-        tokio::time::advance(Duration::from_secs(36)).await;
-        tokio::time::resume();
+        skip(Duration::from_secs(36)).await;
         // The sweep is due at once, so this cannot be met by waiting out the idle time.
         tokio::time::timeout(Duration::from_secs(10), receiver.wait_for_open_connections(0)).await.unwrap();
     }

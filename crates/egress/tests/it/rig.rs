@@ -36,6 +36,7 @@ impl Rig {
             },
             dns_servers: vec![dns.address()],
             ca_file: Some(authority.ca_file().into()),
+            proxy: None,
             max_connections: 64,
         };
         adjust(&mut config);

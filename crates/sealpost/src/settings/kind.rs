@@ -29,11 +29,14 @@ type Parse<T> = Box<dyn Fn(&str) -> Option<T>>;
 pub struct Kind<T> {
     pub shape: Shape,
     pub parse: Parse<T>,
+    /// Why a secret was refused, since it cannot be shown.
+    pub explain: fn(&str) -> Option<String>,
 }
 
 impl<T: 'static> Kind<T> {
     fn new(expected: impl Into<String>, parse: impl Fn(&str) -> Option<T> + 'static) -> Self {
-        Self { shape: Shape { expected: expected.into(), secret: false, switch: false }, parse: Box::new(parse) }
+        let shape = Shape { expected: expected.into(), secret: false, switch: false };
+        Self { shape, parse: Box::new(parse), explain: |_| None }
     }
 
     pub fn parsed(expected: &str) -> Self
@@ -41,6 +44,14 @@ impl<T: 'static> Kind<T> {
         T: FromStr,
     {
         Self::new(expected, |text| text.parse().ok())
+    }
+
+    /// For a type whose errors quote no secret part of the text.
+    pub fn explained(expected: &str) -> Self
+    where
+        T: FromStr<Err: Display>,
+    {
+        Self { explain: |text| text.parse::<T>().err().map(|error| error.to_string()), ..Self::parsed(expected) }
     }
 
     pub fn whole(range: RangeInclusive<T>) -> Self
@@ -53,8 +64,9 @@ impl<T: 'static> Kind<T> {
 
     /// Empty text gives `None`.
     pub fn optional(self) -> Kind<Option<T>> {
-        let Self { shape, parse } = self;
-        Kind { shape, parse: Box::new(move |text| if text.is_empty() { Some(None) } else { parse(text).map(Some) }) }
+        let Self { shape, parse, explain } = self;
+        let parse = Box::new(move |text: &str| if text.is_empty() { Some(None) } else { parse(text).map(Some) });
+        Kind { shape, parse, explain }
     }
 
     pub fn secret(mut self) -> Self {

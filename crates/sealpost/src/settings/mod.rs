@@ -13,10 +13,12 @@ mod tests;
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use ipnet::IpNet;
+use sealpost_egress::Proxy;
 use sealpost_engine::MasterKey;
 use sealpost_signature::{Brand, Format};
 use sealpost_store::DatabaseUrl;
 
+use crate::log::LogFormat;
 use declaration::{
     Fallback::{Unset, Value},
     settings,
@@ -35,7 +37,7 @@ settings! {
     data_dir: PathBuf = Value("sealpost-data"), Kind::path();
 
     /// A PostgreSQL database, which any number of nodes may share, instead of SQLite.
-    database_url: Option<DatabaseUrl> = Unset("none"), Kind::parsed("a `postgres://` URL").optional().secret();
+    database_url: Option<DatabaseUrl> = Unset("none"), Kind::explained("a `postgres://` URL").optional().secret();
 
     /// On PostgreSQL, how long the endpoints of a node that has died wait for another.
     lease_seconds: Duration = Value("20"), Kind::seconds(1.0..=600.0);
@@ -43,6 +45,9 @@ settings! {
     /// Encrypts every stored secret. Required with PostgreSQL. A wrong key stops start-up.
     master_key: Option<MasterKey> = Unset("generated for a new store"),
         Kind::parsed("32 bytes in base64").optional().secret();
+
+    /// How a server writes its log: for people, or as one JSON object a line.
+    log_format: LogFormat = Value("text"), Kind::parsed("`text` or `json`");
 
     /// The name in headers and the user agent.
     brand: Brand = Value("Sealpost"), Kind::parsed("1 to 40 letters, digits and hyphens");
@@ -73,6 +78,9 @@ settings! {
 
     /// A PEM file of further trusted root certificates.
     webhook_ca_file: Option<PathBuf> = Unset("none"), Kind::path().optional();
+
+    /// A proxy for every attempt, which is asked to `CONNECT` to the checked address.
+    webhook_proxy: Option<Proxy> = Unset("none"), Kind::explained("an `http://` or `https://` URL").optional().secret();
 
     /// The time for a whole attempt, counted from when it starts.
     webhook_delivery_timeout: Duration = Value("10"), Kind::seconds(0.001..=3600.0);

@@ -28,20 +28,25 @@ pub(super) struct Given {
 /// What one source gives, by key.
 pub(super) type Layer = BTreeMap<String, Given>;
 
-/// The layers, strongest first. With none, every setting has its default.
 #[derive(Default)]
-pub struct Sources(Vec<Layer>);
+pub struct Sources {
+    /// The strongest first. With none, every setting has its default.
+    layers: Vec<Layer>,
+    /// To be warned of, once the log's format is known.
+    pub unknown_variables: Vec<String>,
+}
 
 impl Sources {
     pub fn gather(flags: Flags, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Self> {
-        let mut layers = vec![flags.layer, environment(variables)?];
+        let mut unknown_variables = Vec::new();
+        let mut layers = vec![flags.layer, environment(variables, &mut unknown_variables)?];
         layers.extend(flags.config.as_deref().map(file::read).transpose()?);
-        Ok(Self(layers))
+        Ok(Self { layers, unknown_variables })
     }
 
     /// Replaces a setting's default.
     pub fn with_default(mut self, key: &str, text: &str) -> Self {
-        self.0.push(Layer::from([(key.to_owned(), Given { text: text.to_owned(), origin: key.to_owned() })]));
+        self.layers.push(Layer::from([(key.to_owned(), Given { text: text.to_owned(), origin: key.to_owned() })]));
         self
     }
 
@@ -59,14 +64,17 @@ impl Sources {
         let lost_secret = kind.shape.secret && text.is_empty();
         (kind.parse)(text).filter(|_| !lost_secret).ok_or_else(|| match text {
             "" => anyhow!("{origin} is empty; it must be {expected}"),
-            _ if kind.shape.secret => anyhow!("{origin} must be {expected}"),
+            _ if kind.shape.secret => match (kind.explain)(text) {
+                Some(reason) => anyhow!("{origin} must be {expected}: {reason}"),
+                None => anyhow!("{origin} must be {expected}"),
+            },
             _ => anyhow!("{origin} is {text:?}; it must be {expected}"),
         })
     }
 
     fn find(&self, key: &str, secret: bool) -> Result<Option<Given>> {
         let file_key = format!("{key}_file");
-        for layer in &self.0 {
+        for layer in &self.layers {
             match (layer.get(key), layer.get(&file_key).filter(|_| secret)) {
                 (Some(value), Some(path)) => bail!("{} and {} are both set; remove one", value.origin, path.origin),
                 (Some(value), None) => return Ok(Some(value.clone())),
@@ -84,7 +92,7 @@ impl Sources {
     }
 }
 
-fn environment(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Layer> {
+fn environment(variables: impl IntoIterator<Item = (OsString, OsString)>, unknown: &mut Vec<String>) -> Result<Layer> {
     let keys = keys();
     let mut layer = Layer::new();
     for (name, value) in variables {
@@ -95,7 +103,7 @@ fn environment(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Res
         } else if let Some(key) = near_miss::of_variable(&name, &keys) {
             bail!("{name} is not a setting; did you mean {}?", variable_name(key));
         } else if name.starts_with(VARIABLE_PREFIX) && !is_for_another_program(&name) {
-            tracing::warn!("{name} is not a setting and has no effect");
+            unknown.push(name);
         }
     }
     Ok(layer)

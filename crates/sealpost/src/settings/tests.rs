@@ -71,6 +71,7 @@ fn a_bad_value_is_named() {
         ("SEALPOST_LISTEN", "8380"),
         ("SEALPOST_DATA_DIR", ""),
         ("SEALPOST_MASTER_KEY", ""),
+        ("SEALPOST_LOG_FORMAT", "xml"),
         ("SEALPOST_API_VERSION", "1 0"),
         ("SEALPOST_MAX_EVENT_BYTES", "15000001"),
         ("SEALPOST_WEBHOOK_MAX_ATTEMPTS", "0"),
@@ -140,6 +141,19 @@ fn a_secret_is_never_quoted() {
         refusal(&[], "master_key = MARKER"),
     ] {
         assert!(!message.contains("MARKER"), "{message}");
+    }
+}
+
+#[test]
+fn a_refused_url_says_why_without_its_password() {
+    for (name, url, reason) in [
+        ("SEALPOST_DATABASE_URL", "postgres://user:MARKER@host/db?sslmode=on", "`sslmode` is"),
+        ("SEALPOST_DATABASE_URL", "postgres://user:MARKER@host:port/db", "`port`"),
+        ("SEALPOST_WEBHOOK_PROXY", "socks5://user:MARKER@host", "SOCKS"),
+        ("SEALPOST_WEBHOOK_PROXY", "http://user:MARKER#@host", "percent-encoded"),
+    ] {
+        let message = refusal(&[(name, url)], "");
+        assert!(message.starts_with(name) && message.contains(reason) && !message.contains("MARKER"), "{message}");
     }
 }
 
