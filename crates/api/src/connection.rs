@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use tower_service::Service;
 
 use crate::body::STALL;
+use crate::client::Peer;
 
 /// Longer than common load balancers keep an idle connection.
 const IDLE: Duration = Duration::from_secs(620);
@@ -36,10 +37,10 @@ const HANDLING: u8 = 2;
 /// Set by the watch, and cleared by every change of phase.
 const SEEN: u8 = 4;
 
-pub async fn serve(mut stream: TcpStream, router: Router, stop: CancellationToken) {
+pub async fn serve(mut stream: TcpStream, peer: Peer, router: Router, stop: CancellationToken) {
     let _ = stream.set_nodelay(true);
     let phase = AtomicU8::new(READING_HEAD);
-    converse(Watched { stream: &mut stream, phase: &phase }, router, &stop).await;
+    converse(Watched { stream: &mut stream, phase: &phase }, peer, router, &stop).await;
     let stalled = phase.into_inner() == READING_HEAD | SEEN;
     let closing = async {
         if stalled {
@@ -51,9 +52,10 @@ pub async fn serve(mut stream: TcpStream, router: Router, stop: CancellationToke
     stop.run_until_cancelled(timeout(LINGER, closing)).await;
 }
 
-async fn converse(stream: Watched<'_>, router: Router, stop: &CancellationToken) {
+async fn converse(stream: Watched<'_>, peer: Peer, router: Router, stop: &CancellationToken) {
     let phase = stream.phase;
-    let service = service_fn(|request| {
+    let service = service_fn(|mut request: hyper::Request<_>| {
+        request.extensions_mut().insert(peer);
         phase.store(HANDLING, Ordering::Relaxed);
         let handling = router.clone().call(request);
         async move {

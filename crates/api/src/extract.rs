@@ -9,6 +9,7 @@ use axum::http::request::Parts;
 use sealpost_service::{Caller, Error, Service, json};
 use serde::de::DeserializeOwned;
 
+use crate::client::Peer;
 use crate::respond::Failure;
 use crate::{App, body};
 
@@ -27,7 +28,9 @@ impl FromRequestParts<App> for Call {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Failure> {
-        Ok(Self(app.service.clone(), app.service.authenticate(bearer(&parts.headers)).await?))
+        let mut caller = app.service.authenticate(bearer(&parts.headers)).await?;
+        caller.address = parts.extensions.get::<Peer>().map(|peer| peer.client(&parts.headers, &app.trusted_proxies));
+        Ok(Self(app.service.clone(), caller))
     }
 }
 

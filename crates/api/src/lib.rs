@@ -1,6 +1,7 @@
 //! The HTTP face of the service. It holds no rule and no SQL.
 
 mod body;
+mod client;
 mod connection;
 mod docs;
 mod extract;
@@ -10,6 +11,7 @@ mod routes;
 use std::sync::Arc;
 use std::time::Duration;
 
+use ipnet::IpNet;
 use sealpost_model::limits;
 use sealpost_service::Service;
 use tokio::net::TcpListener;
@@ -27,17 +29,23 @@ struct App {
     service: Service,
     /// One permit for each byte of request bodies that may be held at once.
     body_budget: Arc<Semaphore>,
+    trusted_proxies: Arc<[IpNet]>,
 }
 
 /// Serves until `stop`, and returns once the requests that were open are answered.
-pub async fn serve(listener: TcpListener, service: Service, stop: CancellationToken) {
-    let router = routes::router(App { service, body_budget: Arc::new(Semaphore::new(limits::BODY_BYTES_HELD)) });
+pub async fn serve(listener: TcpListener, service: Service, trusted_proxies: Vec<IpNet>, stop: CancellationToken) {
+    let router = routes::router(App {
+        service,
+        body_budget: Arc::new(Semaphore::new(limits::BODY_BYTES_HELD)),
+        trusted_proxies: trusted_proxies.into(),
+    });
     let (connections, room) = (TaskTracker::new(), Arc::new(Semaphore::new(CONNECTIONS)));
     let accepting = async {
         while let Ok(permit) = room.clone().acquire_owned().await {
             match listener.accept().await {
-                Ok((stream, _)) => {
-                    let serving = connection::serve(stream, router.clone(), stop.child_token());
+                Ok((stream, peer)) => {
+                    let serving =
+                        connection::serve(stream, client::Peer(peer.ip()), router.clone(), stop.child_token());
                     connections.spawn(async move { (serving.await, permit).0 });
                 }
                 Err(error) => {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use sealpost_model::{Due, EventId, Scope, Seq, Timestamp, limits};
-use sealpost_store::{Error, Event, KeyedEvent, NewDelivery, NewEvent, Queued, Result, Workspace, WriteTx};
+use sealpost_store::{Deed, Error, Event, KeyedEvent, NewDelivery, NewEvent, Queued, Result, Workspace, WriteTx};
 
 use crate::schedule::Job;
-use crate::{Credential, Snapshot, Work};
+use crate::{Credential, SYSTEM_ACTOR, Snapshot, Work};
 
 /// An event as it was asked for.
 #[derive(Default)]
@@ -19,8 +19,19 @@ pub struct Draft {
     pub key: Option<(String, [u8; 32])>,
     pub tags: Vec<String>,
     pub create_workspace: bool,
-    /// Makes it a test, which goes to this endpoint alone.
-    pub test_of: Option<Seq>,
+    /// A time that has passed means now.
+    pub deliver_at: Option<Timestamp>,
+    pub route: Route,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Route {
+    #[default]
+    Subscribers,
+    /// To this endpoint alone.
+    Test(Seq),
+    /// To the subscribers, but for the endpoint that it is about.
+    Notice(Seq),
 }
 
 /// The events of one request.
@@ -43,6 +54,7 @@ pub struct Receipt {
 pub enum Rejection {
     MissingWorkspace,
     UnknownWorkspace,
+    DeletedWorkspace,
     UnknownType(String),
     /// A key that is bound to a workspace gave an instance-scope type.
     InstanceType,
@@ -66,7 +78,8 @@ pub type Answer = Result<Vec<Result<Receipt, Rejection>>, Refusal>;
 struct Group {
     events: Vec<NewEvent>,
     jobs: Vec<(Seq, Job)>,
-    workspaces: Vec<Arc<str>>,
+    /// With who created each.
+    workspaces: Vec<(Arc<str>, String)>,
     keys: HashMap<(Option<String>, String), KeyedEvent>,
 }
 
@@ -84,13 +97,27 @@ impl Work<'_, '_, '_> {
         let answers = submissions.into_iter().map(|submission| group.submit(submission, &snapshot, self.tx)).collect();
         drop(snapshot);
 
-        for id in &group.workspaces {
-            self.tx.save_workspace(&Workspace { id: id.to_string(), name: String::new(), created_at: self.tx.now })?;
+        for (id, actor) in &group.workspaces {
+            self.tx.save_workspace(&Workspace {
+                id: id.to_string(),
+                created_at: self.tx.now,
+                ..Workspace::default()
+            })?;
+            let (workspace, subject) = (Some(id.to_string()), id.to_string());
+            self.tx.audit(&Deed {
+                actor: actor.clone(),
+                action: "workspace.created".into(),
+                workspace,
+                subject,
+                ..Deed::default()
+            })?;
         }
         self.tx.insert_events(&group.events)?;
         self.tx.insert_deliveries(group.jobs.iter().filter_map(|(endpoint, job)| {
-            Some(NewDelivery { event: job.event.as_deref()?, endpoint: *endpoint, queued: job.queued })
+            let Event { event_type, created_at, .. } = job.event.as_deref()?;
+            Some(NewDelivery { endpoint: *endpoint, queued: job.queued, event_type, created_at: *created_at })
         }))?;
+        self.events += group.events.len();
         self.jobs.append(&mut group.jobs);
         Ok(answers)
     }
@@ -98,20 +125,18 @@ impl Work<'_, '_, '_> {
 
 impl Group {
     fn submit(&mut self, submission: Submission, snapshot: &Snapshot, tx: &mut WriteTx<'_, '_>) -> Answer {
-        let mut bound = false;
         if let Some(given) = &submission.credential {
             let current = snapshot.credential(&given.key.hash).ok_or(Refusal::Revoked)?;
             if (current.key.scopes, &current.key.workspace) != (given.key.scopes, &given.key.workspace) {
                 return Err(Refusal::Revoked);
             }
-            bound = given.key.workspace.is_some();
         }
         let (events, jobs, workspaces) = (self.events.len(), self.jobs.len(), self.workspaces.len());
         let seq_before = tx.held_head().last_seq;
         let mut results = Vec::with_capacity(submission.drafts.len());
         for (index, draft) in submission.drafts.into_iter().enumerate() {
             let room = limits::BATCH_DELIVERIES.saturating_sub(self.jobs.len() - jobs);
-            match self.add(draft, bound, room, snapshot, tx) {
+            match self.add(draft, submission.credential.as_deref(), room, snapshot, tx) {
                 Err(mut why) if submission.atomic => {
                     self.events.truncate(events);
                     self.jobs.truncate(jobs);
@@ -131,12 +156,13 @@ impl Group {
     fn add(
         &mut self,
         draft: Draft,
-        bound: bool,
+        publisher: Option<&Credential>,
         room: usize,
         snapshot: &Snapshot,
         tx: &mut WriteTx<'_, '_>,
     ) -> Result<Receipt, Rejection> {
         let key = draft.key.as_ref().map(|(key, digest)| ((draft.workspace.clone(), key.clone()), *digest));
+        let bound = publisher.is_some_and(|credential| credential.key.workspace.is_some());
         let found = snapshot.event_type(&draft.event_type);
         if bound && found.is_some_and(|(_, found)| found.scope == Scope::Instance) {
             return Err(Rejection::InstanceType);
@@ -150,21 +176,28 @@ impl Group {
         }
         let Some((type_name, event_type)) = found else { return Err(Rejection::UnknownType(draft.event_type)) };
         let (workspace, is_new) = match draft.workspace.as_deref() {
-            None if event_type.scope == Scope::Workspace && draft.test_of.is_none() => {
+            None if event_type.scope == Scope::Workspace && draft.route == Route::Subscribers => {
                 return Err(Rejection::MissingWorkspace);
             }
             None => (None, false),
-            Some(id) => match snapshot.workspace(id).or_else(|| self.workspaces.iter().find(|new| &***new == id)) {
+            Some(id) if event_type.scope == Scope::Workspace && snapshot.is_closing(id) => {
+                return Err(Rejection::DeletedWorkspace);
+            }
+            Some(id) => match snapshot
+                .workspace(id)
+                .or_else(|| self.workspaces.iter().map(|it| &it.0).find(|new| &***new == id))
+            {
                 Some(known) => (Some(known.clone()), false),
                 None if draft.create_workspace => (Some(Arc::from(id)), true),
                 None => return Err(Rejection::UnknownWorkspace),
             },
         };
-        let endpoints: Vec<Seq> = match draft.test_of {
-            Some(endpoint) => vec![endpoint],
-            None if event_type.hidden => Vec::new(),
-            None => (snapshot.audience(workspace.as_deref(), event_type.scope))
-                .filter(|target| target.enabled && target.subscribes_to(type_name))
+        let concerns = if let Route::Notice(endpoint) = draft.route { Some(endpoint) } else { None };
+        let endpoints: Vec<Seq> = match draft.route {
+            Route::Test(endpoint) => vec![endpoint],
+            _ if event_type.hidden => Vec::new(),
+            _ => (snapshot.audience(workspace.as_deref(), event_type.scope))
+                .filter(|target| target.enabled && target.subscribes_to(type_name) && Some(target.id.seq) != concerns)
                 .map(|target| target.id.seq)
                 .collect(),
         };
@@ -172,9 +205,12 @@ impl Group {
             return Err(Rejection::TooManyDeliveries);
         }
 
-        self.workspaces.extend(workspace.clone().filter(|_| is_new));
-        let (id, test) = (EventId::new(tx.next_seq(), rand::random()), draft.test_of.is_some());
-        let queued = first_in_queue(id.seq, draft.data.len(), test, tx.now);
+        if let Some(id) = workspace.as_ref().filter(|_| is_new) {
+            self.workspaces.push((id.clone(), publisher.map_or_else(|| SYSTEM_ACTOR.into(), Credential::actor)));
+        }
+        let (id, test) = (EventId::new(tx.next_seq(), rand::random()), matches!(draft.route, Route::Test(_)));
+        let deliver_at = draft.deliver_at.filter(|at| *at > tx.now);
+        let queued = first_in_queue(id.seq, draft.data.len(), test, deliver_at.unwrap_or(tx.now));
         let event = Arc::new(Event {
             id,
             workspace,
@@ -187,12 +223,20 @@ impl Group {
         self.jobs.extend(endpoints.into_iter().map(|endpoint| (endpoint, Job { queued, event: Some(event.clone()) })));
         let instance_scope = event_type.scope == Scope::Instance;
         self.keys.extend(key.map(|(key, digest)| (key, KeyedEvent { id, instance_scope, deliveries, digest })));
-        self.events.push(NewEvent { event, instance_scope, deliveries, key: draft.key, tags: draft.tags });
+        self.events.push(NewEvent {
+            event,
+            instance_scope,
+            concerns,
+            deliver_at,
+            deliveries,
+            key: draft.key,
+            tags: draft.tags,
+        });
         Ok(Receipt { id, deliveries })
     }
 }
 
-fn first_in_queue(event: Seq, bytes: usize, test: bool, now: Timestamp) -> Queued {
-    let due = Due { at: if test { Due::TEST } else { now }, event };
+fn first_in_queue(event: Seq, bytes: usize, test: bool, due_at: Timestamp) -> Queued {
+    let due = Due { at: if test { Due::TEST } else { due_at }, event };
     Queued { due, once: test, bytes: bytes.try_into().unwrap_or(u32::MAX), ..Queued::default() }
 }

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use sealpost_egress::{Egress, FailureKind};
 use sealpost_model::{
-    Circumstances, DeliveryId, DeliveryKey, DeliveryPolicy, ErrorCode, Reply, Status, TEST_TYPE, Timestamp, Verdict,
+    Circumstances, DeliveryId, DeliveryKey, DeliveryPolicy, Due, ErrorCode, RESERVED_PREFIX, Reply, Status, TEST_TYPE,
+    Timestamp, Verdict,
 };
 use sealpost_signature::{Format, Message, Wire};
 use sealpost_store::{Attempt, Event, Outcome, Pool, Result, Tx};
@@ -84,7 +85,9 @@ impl Sender {
             test: event.test && &*event.event_type != TEST_TYPE,
             data: &event.data,
         };
-        let (headers, body) = self.wire.request(key, &message, started_at.unix_seconds());
+        let (headers, body) =
+            self.wire.request_with_previous(key, target.previous_key(started_at), &message, started_at.unix_seconds());
+        let built_in = event.test || event.event_type.starts_with(RESERVED_PREFIX);
         drop(event);
         let exchange = self.egress.post(destination, target.reach(), headers, body.into(), self.policy.timeout).await;
 
@@ -106,7 +109,8 @@ impl Sender {
                 Reply::NoAnswer(code)
             }
         };
-        Some((reply, conclude(&self.policy, &target, flight, reply, attempt, now, rand::random())))
+        let outcome = conclude(&self.policy, &target, flight, reply, attempt, now, rand::random());
+        Some((reply, Outcome { built_in, ..outcome }))
     }
 }
 
@@ -122,19 +126,24 @@ pub(crate) fn conclude(
 ) -> Outcome {
     let given = Circumstances {
         spent: queued.spent,
+        made: queued.attempt_count,
+        rotating: attempt.started_at < target.grace_until,
         once: queued.once,
         probe,
         retries_client_errors: target.retries_client_errors,
         heeds_gone: target.format == Format::Standard,
     };
-    let (status, due_at, spent) = match policy.judge(reply, given, now, jitter) {
+    let verdict = policy.judge(reply, given, now, jitter);
+    let (status, due_at, spent) = match verdict {
+        _ if queued.requested > 1 => (Status::Retrying, Some(Due::MANUAL_RETRY), queued.spent),
         Verdict::Succeeded => (Status::Succeeded, None, queued.spent),
         Verdict::Retry { at, spent } => (Status::Retrying, Some(at), spent),
         Verdict::Failed | Verdict::Gone => (Status::Failed, None, queued.spent + 1),
     };
     let number = queued.attempt_count + 1;
     let attempt = Attempt { number, response_status: reply.status(), error_code: reply.error_code(), ..attempt };
-    Outcome { delivery, version: queued.version, status, due_at, spent, attempt }
+    let (requested, gone) = (queued.requested > 0, verdict == Verdict::Gone);
+    Outcome { delivery, version: queued.version, status, due_at, spent, attempt, requested, gone, built_in: false }
 }
 
 fn error_code(kind: FailureKind) -> Option<ErrorCode> {

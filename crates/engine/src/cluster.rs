@@ -25,6 +25,7 @@ pub(crate) fn keep_lease(
     keeper: &Keeper,
     node: &Node,
     mut connection: Connection,
+    is_able: impl Fn() -> bool,
     stop: &CancellationToken,
     drained: &CancellationToken,
 ) {
@@ -39,7 +40,10 @@ pub(crate) fn keep_lease(
             // Should it fail, so does what follows.
             let _ = connection.read(|tx| tx.end_frozen_transactions());
         }
-        match keeper.tend(&mut connection, &node.tenure, leaving, Instant::now(), |tx| tx.database_time()) {
+        // A node that can renew but not work lets its lease run out, so that others take over.
+        let tended = (leaving || is_able())
+            .then(|| keeper.tend(&mut connection, &node.tenure, leaving, Instant::now(), |tx| tx.database_time()));
+        match tended.unwrap_or(Ok(false)) {
             Ok(true) => return,
             Ok(false) => failing = false,
             Err(error) if !std::mem::replace(&mut failing, true) => {
@@ -59,9 +63,10 @@ pub(crate) async fn follow(node: Arc<Node>, pool: Pool) {
     let (mut seen, mut quiet_polls) = (None, POLLS_UNTIL_QUIET);
     loop {
         tokio::time::sleep(if quiet_polls < POLLS_UNTIL_QUIET { POLL_BUSY } else { POLL_QUIET }).await;
-        let polling = node.clone();
+        let (polling, started) = (node.clone(), Instant::now());
         // The writer and the keeper report a database that is away.
-        let news = pool.read::<_, Error>(move |tx| polling.poll(tx)).await.ok().flatten();
+        let polled = pool.read::<_, Error>(move |tx| polling.poll(tx)).await;
+        let news = polled.inspect(|_| node.note_informed(started)).ok().flatten();
         if let Some(last_seq) = news.filter(|_| news != seen) {
             (seen, quiet_polls) = (news, 0);
             node.tell(Input::Heard(last_seq));

@@ -93,7 +93,7 @@ impl Dispatcher {
                 news.drain(..)
                     .for_each(|input| self.scheduler.handle(input, &|seq| profile(&snapshot, self.shards, seq), now));
             }
-            if !stopping && !self.writer.is_failing() {
+            if !stopping && !self.writer.is_failing() && node.is_informed() {
                 self.start_attempts(now);
             }
             self.start_reads(now);
@@ -131,7 +131,10 @@ impl Dispatcher {
         let Some(Open { flight, .. }) = self.open.remove(&id) else { return };
         self.scheduler.finish(flight, result.as_ref().map(|(reply, _)| *reply), now);
         match result {
-            Some((_, outcome)) => self.reports.outcomes.push(outcome),
+            Some((_, outcome)) => {
+                self.sender.node.metrics.note_attempt(&flight, &outcome);
+                self.reports.outcomes.push(outcome);
+            }
             None => self.reports.abandoned.push((flight.delivery, flight.queued.due.at)),
         }
     }

@@ -19,14 +19,14 @@ use crate::dispatch::{Dispatcher, LOADS_AT_ONCE};
 use crate::lease::Keeper;
 use crate::node::Node;
 use crate::writer::Writer;
-use crate::{Answer, Clock, OpenError, Refusal, Snapshot, Submission, Vault, Work};
+use crate::{Answer, CarePolicy, Clock, OpenError, Refusal, Snapshot, Submission, Vault, Work};
 
 /// Apart from the queue's, so that a slow search of history delays no delivery.
 const HISTORY_CONNECTIONS: usize = 4;
 
 pub struct Config {
     pub policy: DeliveryPolicy,
-    pub sweep_interval: Duration,
+    pub care: CarePolicy,
     /// On a shared store, how long a silent node keeps its endpoints.
     pub lease: Duration,
     pub wire: Wire,
@@ -52,7 +52,7 @@ impl Engine {
         let lock = store.lock_for_server()?;
         let id = store.is_shared().then(|| NodeId(rand::random()));
         let (scheduler, inputs) = mpsc::unbounded_channel();
-        let node = Arc::new(Node::new(id, config.clock, vault, scheduler));
+        let node = Arc::new(Node::new(id, config.care, config.clock, vault, scheduler));
         let sender = Arc::new(Sender {
             node: node.clone(),
             queue: Pool::new(store.clone(), LOADS_AT_ONCE + 1),
@@ -73,9 +73,19 @@ impl Engine {
         if let Some(id) = id {
             let (for_reports, for_lease) = (store.connect()?, store.connect()?);
             engine.spawn_writer(reporter, for_reports, Some(drained.clone().drop_guard()));
-            let (keeper, keeping, leave) = (Keeper::new(id, config.lease), node.clone(), stop.clone());
-            engine.spawn_thread(move || keep_lease(&keeper, &keeping, for_lease, &leave, &drained));
-            tasks.spawn(stop.clone().run_until_cancelled_owned(follow(node, sender.queue.clone())));
+            let (keeper, keeping, leave) = (Keeper::new(id, config.lease, &node.vault), node.clone(), stop.clone());
+            let reporting = reporter.clone();
+            engine.spawn_thread(move || {
+                keep_lease(
+                    &keeper,
+                    &keeping,
+                    for_lease,
+                    || keeping.is_informed() && !reporting.is_failing(),
+                    &leave,
+                    &drained,
+                )
+            });
+            tasks.spawn(stop.clone().run_until_cancelled_owned(follow(node, Pool::new(store.clone(), 1))));
         }
         engine.spawn_writer(writer, connection, None);
         let closing = CloseOnDrop([writer.clone(), reporter.clone()]);
@@ -84,7 +94,7 @@ impl Engine {
         }
         let dispatching = Dispatcher::new(sender.clone(), reporter.clone()).run(inputs, stop.clone());
         tasks.spawn(async move { (dispatching.await, closing).0 });
-        tasks.spawn(engine.clone().sweep_until(config.sweep_interval, stop.clone()));
+        tasks.spawn(stop.clone().run_until_cancelled_owned(engine.clone().care()));
         Ok(engine)
     }
 
@@ -144,11 +154,20 @@ impl Engine {
     /// Whether events can be stored and sent.
     pub async fn is_ready(&self) -> bool {
         let Running { stop, writer, reporter, .. } = &*self.0;
-        !stop.is_cancelled() && !writer.is_failing() && !reporter.is_failing() && self.refresh().await.is_ok()
+        let lapsed = self.node().tenure.lock().has_lapsed(std::time::Instant::now());
+        !stop.is_cancelled()
+            && !lapsed
+            && !writer.is_failing()
+            && !reporter.is_failing()
+            && self.refresh().await.is_ok()
     }
 
     pub fn snapshot(&self) -> RwLockReadGuard<'_, Snapshot> {
         self.node().snapshot()
+    }
+
+    pub(crate) fn policy(&self) -> &DeliveryPolicy {
+        &self.0.sender.policy
     }
 
     pub fn egress(&self) -> &Egress {

@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 use sealpost_model::{NodeId, Shards, Timestamp};
 use sealpost_store::{Connection, Error, Lease, Result, Tx};
 
+use crate::Vault;
+
 /// As parts of a lease: how often it is renewed, how long a node then counts as lively, and how much of it is left
 /// unused, so that a node has stopped sending before another may start.
 const RENEWAL_PART: u32 = 10;
@@ -37,6 +39,10 @@ impl Tenure {
         (self.sending, self.occupied) = (Shards::NONE, Shards::NONE);
     }
 
+    pub fn sending(&self) -> Shards {
+        self.sending
+    }
+
     pub fn has_lapsed(&self, now: Instant) -> bool {
         self.until.is_some_and(|until| until <= now)
     }
@@ -56,11 +62,12 @@ impl Tenure {
 pub(crate) struct Keeper {
     node: NodeId,
     lease: Duration,
+    key_id: i64,
 }
 
 impl Keeper {
-    pub fn new(node: NodeId, lease: Duration) -> Self {
-        Self { node, lease }
+    pub fn new(node: NodeId, lease: Duration, vault: &Vault) -> Self {
+        Self { node, lease, key_id: vault.key_id() }
     }
 
     /// Renews the lease when that is due, and moves towards this node's share; a node that is `leaving` has none.
@@ -104,7 +111,7 @@ impl Keeper {
     fn renew(&self, tx: &mut Tx<'_>, leaving: bool, now: Timestamp) -> Result<(Shards, Timestamp)> {
         let (mut own, others): (Vec<_>, Vec<_>) = tx.leases()?.into_iter().partition(|lease| lease.node == self.node);
         let fresh_until = if leaving { Timestamp(0) } else { now + self.lease / FRESH_PART };
-        let renewed = Lease { node: self.node, fresh_until, expires_at: now + self.lease };
+        let renewed = Lease { node: self.node, key_id: self.key_id, fresh_until, expires_at: now + self.lease };
         let still_good = |old: &Lease| {
             renewed.expires_at.since(old.expires_at) < self.lease / RENEWAL_PART && (old.fresh_until > now) != leaving
         };

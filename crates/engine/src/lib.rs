@@ -2,26 +2,32 @@
 
 mod accept;
 mod attempt;
+mod care;
 mod clock;
 mod cluster;
 mod dispatch;
 mod engine;
+mod health;
 mod lease;
+mod metrics;
 mod node;
 mod schedule;
 #[cfg(test)]
 mod simulation;
 mod snapshot;
-mod sweep;
 mod vault;
 mod writer;
 
-pub use accept::{Answer, Draft, Receipt, Refusal, Rejection, Submission};
+pub use accept::{Answer, Draft, Receipt, Refusal, Rejection, Route, Submission};
+pub use care::{CarePolicy, count_replay};
 pub use clock::Clock;
 pub use engine::{Config, Engine};
 pub use node::Work;
 pub use snapshot::{Credential, Snapshot, Target};
-pub use vault::{InvalidMasterKey, MasterKey, Vault};
+pub use vault::{InvalidMasterKey, KEY_FILE, MasterKey, MasterKeys, Vault};
+
+/// In the audit trail, for what nobody asked for.
+const SYSTEM_ACTOR: &str = "sealpost";
 
 /// Why a store could not be opened or served.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +36,10 @@ pub enum OpenError {
     Store(#[from] sealpost_store::Error),
     #[error("the master key is not the one that this store was encrypted with: check SEALPOST_MASTER_KEY")]
     WrongMasterKey,
+    #[error(
+        "the change of master key is not finished: set SEALPOST_MASTER_KEY to the new key and SEALPOST_MASTER_KEY_PREVIOUS to the old"
+    )]
+    UnfinishedKeyChange,
     #[error(
         "this store needs its master key: set SEALPOST_MASTER_KEY (for a new one, to what `openssl rand -base64 32` prints)"
     )]

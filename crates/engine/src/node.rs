@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use sealpost_model::{NodeId, Seq};
@@ -11,21 +11,29 @@ use sealpost_store::{Connection, Error, Head, Result, Tx, WriteTx};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::attempt::Reports;
+use crate::care::Nudges;
 use crate::lease::Tenure;
+use crate::metrics::Metrics;
 use crate::schedule::{Input, Job, Load, Page, Search};
 use crate::snapshot::Update;
-use crate::{Clock, Snapshot, Vault};
+use crate::{CarePolicy, Clock, Snapshot, Vault};
 
 /// Past this it is cheaper to visit each queue than each delivery made since.
 const FAR_BEHIND: Duration = Duration::from_secs(60);
+const CHANGES_IN_FORCE_WITHIN: Duration = Duration::from_secs(1);
 
 pub(crate) struct Node {
     pub clock: Clock,
     pub vault: Vault,
+    pub care: CarePolicy,
+    pub nudges: Nudges,
+    pub metrics: Metrics,
     /// `None` where this is the store's only server.
     id: Option<NodeId>,
     pub tenure: Mutex<Tenure>,
     snapshot: RwLock<Snapshot>,
+    /// When the snapshot was last known to be current.
+    informed_at: Mutex<Instant>,
     /// The last number of this node's latest commit, which the scheduler hears of without a poll.
     own_seq: AtomicI64,
     scheduler: UnboundedSender<Input>,
@@ -37,6 +45,7 @@ pub struct Work<'w, 't, 'c> {
     pub(crate) node: &'w Node,
     /// New deliveries by endpoint, which go straight to their lanes after the commit.
     pub(crate) jobs: Vec<(Seq, Job)>,
+    pub(crate) events: usize,
 }
 
 impl<'w> Work<'w, '_, '_> {
@@ -50,13 +59,40 @@ impl<'w> Work<'w, '_, '_> {
 }
 
 impl Node {
-    pub fn new(id: Option<NodeId>, clock: Clock, vault: Vault, scheduler: UnboundedSender<Input>) -> Self {
+    pub fn new(
+        id: Option<NodeId>,
+        care: CarePolicy,
+        clock: Clock,
+        vault: Vault,
+        scheduler: UnboundedSender<Input>,
+    ) -> Self {
         let tenure = Mutex::new(if id.is_some() { Tenure::default() } else { Tenure::sole() });
-        Self { clock, vault, id, tenure, snapshot: RwLock::default(), own_seq: AtomicI64::new(0), scheduler }
+        Self {
+            clock,
+            vault,
+            care,
+            nudges: Nudges::default(),
+            metrics: Metrics::default(),
+            id,
+            tenure,
+            snapshot: RwLock::default(),
+            informed_at: Mutex::new(Instant::now()),
+            own_seq: AtomicI64::new(0),
+            scheduler,
+        }
     }
 
     pub fn snapshot(&self) -> RwLockReadGuard<'_, Snapshot> {
         self.snapshot.read_recursive()
+    }
+
+    pub fn note_informed(&self, at: Instant) {
+        *self.informed_at.lock() = at;
+    }
+
+    /// Whether a change made on another node would by now be in force here. Until it is, no attempt may start.
+    pub fn is_informed(&self) -> bool {
+        self.id.is_none() || self.informed_at.lock().elapsed() < CHANGES_IN_FORCE_WITHIN
     }
 
     pub fn tell(&self, input: Input) {
@@ -78,7 +114,7 @@ impl Node {
 
     fn apply(&self, update: Option<Update>) {
         if let Some(update) = update {
-            update.apply(&mut self.snapshot.write(), |input| self.tell(input));
+            update.apply(&mut self.snapshot.write(), self.care.notices, |input| self.tell(input));
         }
     }
 
@@ -93,28 +129,31 @@ impl Node {
             |tx| {
                 let before = tx.held_head();
                 self.apply(self.read_update(tx, before)?);
-                let mut unit = Work { tx, node: self, jobs: Vec::new() };
+                let mut unit = Work { tx, node: self, jobs: Vec::new(), events: 0 };
                 let result = work(&mut unit)?;
-                let (jobs, after) = (unit.jobs, tx.held_head());
+                let (jobs, events, after) = (unit.jobs, unit.events, tx.held_head());
                 self.own_seq.store(after.last_seq.0, Ordering::Relaxed);
                 let accepted = Input::Accepted { after: before.last_seq, upto: after.last_seq, jobs };
-                Ok::<_, E>((result, self.read_update(tx, after)?, accepted))
+                Ok::<_, E>((result, self.read_update(tx, after)?, accepted, events))
             },
         );
         // It may have been committed all the same, and must then be found like another node's.
-        let (result, update, accepted) = committed.inspect_err(|_| self.own_seq.store(0, Ordering::Relaxed))?;
+        let (result, update, accepted, events) = committed.inspect_err(|_| self.own_seq.store(0, Ordering::Relaxed))?;
         self.apply(update);
         self.tell(accepted);
+        self.metrics.accepted.inc_by(events as u64);
         Ok(result)
     }
 
     /// Stores the reports, unless this node's shards have been taken from it: their deliveries are then another's.
-    pub fn store_reports(&self, tx: &mut Tx<'_>, reports: &Reports) -> Result<()> {
-        if reports.len() > 0 && self.id.map_or(Ok(true), |id| tx.pin_node(id))? {
-            tx.share_queue();
-            reports.store(tx)?;
+    /// Gives the endpoints whose health now calls for `Work::take_turns`.
+    pub fn store_reports(&self, tx: &mut Tx<'_>, reports: &Reports) -> Result<Vec<Seq>> {
+        if reports.len() == 0 || !self.id.map_or(Ok(true), |id| tx.pin_node(id))? {
+            return Ok(Vec::new());
         }
-        Ok(())
+        tx.share_queue();
+        reports.store(tx)?;
+        self.note_outcomes(tx, &reports.outcomes)
     }
 
     /// Catches up with other nodes' changes, and gives the last number if it is theirs.

@@ -10,11 +10,12 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use sealpost_model::Seq;
-use sealpost_store::{Location, Store};
+use sealpost_store::{Error, Location, Store, Tx};
 
 use crate::{Clock, OpenError};
 
-const KEY_FILE: &str = "master.key";
+/// Where a generated master key is kept, in the data directory.
+pub const KEY_FILE: &str = "master.key";
 /// The owner of the sealed text by which a wrong key is told. No row has this number.
 const CHECK: Seq = Seq(0);
 
@@ -34,13 +35,29 @@ impl FromStr for MasterKey {
     }
 }
 
+/// The keys that were given as settings.
+#[derive(Clone, Default)]
+pub struct MasterKeys {
+    pub current: Option<MasterKey>,
+    /// Serves while the store is being moved to the current one.
+    pub previous: Option<MasterKey>,
+}
+
+impl From<Option<MasterKey>> for MasterKeys {
+    fn from(current: Option<MasterKey>) -> Self {
+        Self { current, previous: None }
+    }
+}
+
+/// The current key, and then the previous one if there is one.
 #[derive(Clone)]
-pub struct Vault(Arc<LessSafeKey>);
+pub struct Vault(Arc<[LessSafeKey]>);
 
 impl Vault {
-    /// Opens the store with the key given, or else with the one in its directory, which a new store generates.
-    pub fn open(location: &Location, given: Option<MasterKey>) -> Result<(Store, Self), OpenError> {
-        if given.is_none() && location.directory().is_none() {
+    /// Opens the store with the keys given, or else with the one in its directory, which a new store generates.
+    pub fn open(location: &Location, given: impl Into<MasterKeys>) -> Result<(Store, Self), OpenError> {
+        let MasterKeys { current, previous } = given.into();
+        if current.is_none() && (location.directory().is_none() || previous.is_some()) {
             return Err(OpenError::MissingMasterKey);
         }
         let store = Store::open(location)?;
@@ -49,16 +66,19 @@ impl Vault {
         let vault = store.connect()?.change(
             || Clock::system().now(),
             |tx| {
-                let check = tx.master_key_check()?;
-                let vault = Self::new(&match given {
+                let checks = tx.master_key_checks()?;
+                let current = match current {
                     Some(key) => key,
                     None if file.exists() => read_key(&file).map_err(unusable)?,
-                    None if check.is_none() => generate_key(&file).map_err(|error| unusable(error.to_string()))?,
+                    None if checks.is_empty() => generate_key(&file).map_err(|error| unusable(error.to_string()))?,
                     None => return Err(OpenError::MissingMasterKey),
-                });
-                match check {
-                    Some(sealed) => vault.unseal(CHECK, &sealed).map(drop).ok_or(OpenError::WrongMasterKey)?,
-                    None => tx.set_master_key_check(&vault.seal(CHECK, ""))?,
+                };
+                let vault = Self::new([current].into_iter().chain(previous));
+                match checks.iter().filter(|check| vault.unseal(CHECK, check).is_some()).count() {
+                    _ if checks.is_empty() => tx.set_master_key_checks(&[vault.current_check()])?,
+                    0 => return Err(OpenError::WrongMasterKey),
+                    opened if opened < checks.len() => return Err(OpenError::UnfinishedKeyChange),
+                    _ => {}
                 }
                 Ok(vault)
             },
@@ -66,29 +86,56 @@ impl Vault {
         Ok((store, vault))
     }
 
-    fn new(key: &MasterKey) -> Self {
-        Self(Arc::new(LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &key.0).expect("the key has 32 bytes"))))
+    fn new(keys: impl IntoIterator<Item = MasterKey>) -> Self {
+        let prepare = |key: MasterKey| UnboundKey::new(&AES_256_GCM, &key.0).expect("the key has 32 bytes");
+        Self(keys.into_iter().map(prepare).map(LessSafeKey::new).collect())
     }
 
-    /// The result opens for `owner` alone, so a secret cannot be moved to another row.
-    pub fn seal(&self, owner: Seq, secret: &str) -> Vec<u8> {
-        let (nonce, mut sealed) = (rand::random::<[u8; NONCE_LEN]>(), secret.as_bytes().to_vec());
-        self.0
-            .seal_in_place_append_tag(
-                Nonce::assume_unique_for_key(nonce),
-                Aad::from(owner.0.to_be_bytes()),
-                &mut sealed,
-            )
-            .expect("a secret is far shorter than AES-GCM's limit");
-        [&nonce[..], &sealed].concat()
+    /// Seals under the store's key, which stays the old one until every node has the new. The result opens for `owner`
+    /// alone, so a secret cannot be moved to another row.
+    pub fn seal(&self, tx: &mut Tx<'_>, owner: Seq, secret: &str) -> sealpost_store::Result<Vec<u8>> {
+        let check = tx.master_key_checks()?.pop().unwrap_or_default();
+        let key = self.0.iter().find(|key| unseal(key, CHECK, &check).is_some());
+        let key =
+            key.ok_or_else(|| Error::Unreadable("its master key has been changed to one that this node lacks".into()))?;
+        Ok(seal(key, rand::random(), owner, secret))
     }
 
     pub fn unseal(&self, owner: Seq, sealed: &[u8]) -> Option<String> {
-        let (nonce, text) = sealed.split_first_chunk()?;
-        let (nonce, mut text) = (Nonce::assume_unique_for_key(*nonce), text.to_vec());
-        let secret = self.0.open_in_place(nonce, Aad::from(owner.0.to_be_bytes()), &mut text).ok()?;
-        str::from_utf8(secret).ok().map(String::from)
+        self.0.iter().find_map(|key| unseal(key, owner, sealed))
     }
+
+    pub(crate) fn reseal(&self, owner: Seq, sealed: &[u8]) -> Option<Vec<u8>> {
+        Some(seal(&self.0[0], rand::random(), owner, &self.unseal(owner, sealed)?))
+    }
+
+    pub(crate) fn has_previous(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    /// The same for one key every time. Its nonce seals this one text and no other.
+    pub(crate) fn current_check(&self) -> Vec<u8> {
+        seal(&self.0[0], [0; NONCE_LEN], CHECK, "")
+    }
+
+    /// Tells nodes' current keys apart, and gives nothing of them away.
+    pub(crate) fn key_id(&self) -> i64 {
+        self.current_check().last_chunk().copied().map_or(0, i64::from_be_bytes)
+    }
+}
+
+fn seal(key: &LessSafeKey, nonce: [u8; NONCE_LEN], owner: Seq, secret: &str) -> Vec<u8> {
+    let mut sealed = secret.as_bytes().to_vec();
+    key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(owner.0.to_be_bytes()), &mut sealed)
+        .expect("a secret is far shorter than AES-GCM's limit");
+    [&nonce[..], &sealed].concat()
+}
+
+fn unseal(key: &LessSafeKey, owner: Seq, sealed: &[u8]) -> Option<String> {
+    let (nonce, text) = sealed.split_first_chunk()?;
+    let (nonce, mut text) = (Nonce::assume_unique_for_key(*nonce), text.to_vec());
+    let secret = key.open_in_place(nonce, Aad::from(owner.0.to_be_bytes()), &mut text).ok()?;
+    str::from_utf8(secret).ok().map(String::from)
 }
 
 fn read_key(file: &Path) -> Result<MasterKey, String> {
@@ -113,8 +160,8 @@ mod tests {
 
     #[test]
     fn a_secret_opens_only_under_its_key_and_for_its_owner() {
-        let (vault, other) = (Vault::new(&MasterKey([1; 32])), Vault::new(&MasterKey([2; 32])));
-        let sealed = vault.seal(Seq(7), "whsec_x");
+        let (vault, other) = (Vault::new([MasterKey([1; 32])]), Vault::new([MasterKey([2; 32])]));
+        let sealed = seal(&vault.0[0], rand::random(), Seq(7), "whsec_x");
         assert_eq!(vault.unseal(Seq(7), &sealed).as_deref(), Some("whsec_x"));
         assert_eq!(vault.unseal(Seq(8), &sealed), None);
         assert_eq!(other.unseal(Seq(7), &sealed), None);

@@ -101,14 +101,13 @@ impl Writer {
             }
             let (group, task) = (take_group(&mut inbox.submissions), inbox.tasks.pop_front());
             let last = inbox.closed && inbox.submissions.is_empty() && inbox.tasks.is_empty();
-            let due = !group.is_empty() || last || inbox.commit_at.is_some_and(|at| at <= Instant::now());
-            let reports = due.then(|| {
-                inbox.commit_at = None;
-                std::mem::take(&mut inbox.reports)
-            });
+            // Outcomes touch pages of their own, so they gather for a while instead of slowing every commit.
+            let patience = if group.is_empty() { Duration::ZERO } else { REPORT_WAIT / 2 };
+            let due = inbox.commit_at.take_if(|at| *at <= Instant::now() + patience).is_some() || last;
+            let reports = if due { std::mem::take(&mut inbox.reports) } else { Reports::default() };
             drop(inbox);
 
-            if let Some(reports) = reports {
+            if due || !group.is_empty() {
                 self.commit(node, &mut connection, group, reports);
             }
             if let Some(task) = task {
@@ -124,17 +123,28 @@ impl Writer {
     fn commit(&self, node: &Node, connection: &mut Connection, group: Vec<Waiting>, mut reports: Reports) {
         let (submissions, replies): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         let probing = submissions.is_empty() && self.is_failing();
-        let committed = if self.reports_only {
-            connection.write(|tx| node.store_reports(tx, &reports).map(|()| Vec::new()))
+        let started = Instant::now();
+        // An endpoint that is gone is disabled in the very commit that shows its delivery as failed.
+        let committed = if self.reports_only && !reports.outcomes.iter().any(|outcome| outcome.gone) {
+            connection.write(|tx| node.store_reports(tx, &reports)).map(|troubled| {
+                if !troubled.is_empty() {
+                    // Should it fail, the sweep does it.
+                    let _ = node.transact(connection, |work| work.take_turns(&troubled));
+                }
+                Vec::new()
+            })
         } else {
             node.transact(connection, |work| {
                 if probing {
                     work.tx.prove_writable(rand::random())?;
                 }
-                node.store_reports(work.tx, &reports)?;
-                work.accept(submissions)
+                let answers = work.accept(submissions)?;
+                let troubled = node.store_reports(work.tx, &reports)?;
+                work.take_turns(&troubled).map(|()| answers)
             })
         };
+        node.metrics.commit.observe(started.elapsed().as_secs_f64());
+        node.metrics.commit_failures.inc_by(committed.is_err().into());
         self.note_health(committed.as_ref().map(drop));
         let answers = match committed {
             Ok(answers) => {

@@ -87,6 +87,8 @@ macro_rules! id {
 
 id!(EventId, "evt_");
 id!(EndpointId, "");
+id!(ReplayId, "");
+id!(AuditId, "");
 id!(
     /// Made from the event's id and the endpoint's key, so it is never stored.
     DeliveryId,

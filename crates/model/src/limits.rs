@@ -4,6 +4,8 @@ pub const DATA_DEPTH: usize = 128;
 pub const TAGS: usize = 10;
 pub const TAG_CHARS: usize = 128;
 pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
+/// A year, and a leap day.
+pub const DELIVER_AT_DAYS: u64 = 366;
 pub const BATCH_EVENTS: usize = 1_000;
 pub const BATCH_BYTES: usize = 16_000_000;
 pub const BATCH_DELIVERIES: usize = 50_000;

@@ -64,6 +64,10 @@ impl Reply {
 pub struct Circumstances {
     /// Earlier attempts that count towards the most allowed.
     pub spent: u32,
+    /// Earlier attempts, whether they count or not.
+    pub made: u32,
+    /// The secret was rotated lately, and the receiver may not have the new one yet.
+    pub rotating: bool,
     /// This attempt is the last, whatever the policy allows.
     pub once: bool,
     /// The breaker sent this attempt to see whether the receiver is back.
@@ -97,6 +101,7 @@ impl DeliveryPolicy {
             Some(200..300) => Verdict::Succeeded,
             Some(410) if given.heeds_gone => Verdict::Gone,
             _ if given.once => Verdict::Failed,
+            Some(400 | 401 | 403) if given.rotating => retry(self.backoff(given.made + 1, jitter), given.spent),
             Some(400..500) if !given.retries_client_errors => Verdict::Failed,
             // It stays due, so that the breaker has something to probe with.
             _ if given.probe && !reply.reached_receiver() => retry(Duration::ZERO, given.spent),
@@ -185,6 +190,13 @@ mod tests {
         assert_eq!(judge(410, None, after(0), 0.0), retry(30, 1));
         assert_eq!(judge(410, None, Circumstances { heeds_gone: true, ..after(0) }, 0.0), Verdict::Gone);
         assert_eq!(judge(500, None, Circumstances { once: true, ..after(0) }, 0.0), Verdict::Failed);
+    }
+
+    #[test]
+    fn after_a_rotation_a_refused_signature_is_retried_and_spends_nothing() {
+        let rotating = Circumstances { rotating: true, spent: 4_999, made: 2, ..Circumstances::default() };
+        assert_eq!([400, 401, 403].map(|status| judge(status, None, rotating, 0.0)), [retry(120, 4_999); 3]);
+        assert_eq!(judge(404, None, rotating, 0.0), Verdict::Failed);
     }
 
     #[test]

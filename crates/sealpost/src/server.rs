@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 use sealpost_egress::SetupError;
-use sealpost_engine::{Clock, Engine, OpenError};
+use sealpost_engine::{CarePolicy, Clock, Engine, OpenError};
 use sealpost_model::DeliveryPolicy;
 use sealpost_service::Service;
 use sealpost_signature::Wire;
@@ -48,7 +48,8 @@ impl Server {
         let engine = Engine::start(store.clone(), vault, config).await.map_err(name_the_setting)?;
         let service = Service::new(engine.clone(), service_config(settings));
         let stop_api = CancellationToken::new();
-        let api = tokio::spawn(sealpost_api::serve(listener, service, stop_api.clone()));
+        let api =
+            tokio::spawn(sealpost_api::serve(listener, service, settings.trusted_proxies.clone(), stop_api.clone()));
         Ok(Self { address, store, engine, api, stop_api })
     }
 
@@ -94,7 +95,14 @@ fn engine_config(settings: &Settings, file_limit: u64) -> Result<sealpost_engine
             retry_max: settings.webhook_retry_max_seconds,
             breaker_failures: settings.webhook_breaker_failures,
         },
-        sweep_interval: settings.webhook_sweep_seconds,
+        care: CarePolicy {
+            sweep_interval: settings.webhook_sweep_seconds,
+            retention: settings.webhook_retention_days,
+            audit_retention: settings.audit_retention_days,
+            expiry: settings.webhook_expire_days,
+            disable_after: Some(settings.webhook_disable_after_hours).filter(|span| !span.is_zero()),
+            notices: settings.webhook_notices,
+        },
         lease: settings.lease_seconds,
         wire: Wire::new(&settings.brand, &settings.api_version)?,
         egress: sealpost_egress::Config {
@@ -115,6 +123,7 @@ fn engine_config(settings: &Settings, file_limit: u64) -> Result<sealpost_engine
 fn service_config(settings: &Settings) -> sealpost_service::Config {
     sealpost_service::Config {
         default_format: settings.default_format,
+        rotation_overlap: settings.webhook_rotation_overlap_seconds,
         max_event_bytes: settings.max_event_bytes,
         max_endpoints_per_workspace: settings.max_endpoints_per_workspace,
     }

@@ -1,13 +1,11 @@
 //! Opening the store that the settings name.
 
 use anyhow::{Result, ensure};
-use sealpost_engine::Vault;
+pub use sealpost_engine::KEY_FILE;
+use sealpost_engine::{MasterKeys, Vault};
 use sealpost_store::{Location, Store};
 
 use crate::settings::Settings;
-
-/// Where a generated master key is kept, in the data directory.
-pub const KEY_FILE: &str = "master.key";
 
 pub fn location(settings: &Settings) -> Location {
     settings.database_url.clone().map_or_else(|| Location::Sqlite(settings.data_dir.clone()), Location::Postgres)
@@ -15,7 +13,10 @@ pub fn location(settings: &Settings) -> Location {
 
 /// Creates it where there is none.
 pub fn open(location: &Location, settings: &Settings) -> Result<(Store, Vault)> {
-    Ok(Vault::open(location, settings.master_key.clone())?)
+    Ok(Vault::open(
+        location,
+        MasterKeys { current: settings.master_key.clone(), previous: settings.master_key_previous.clone() },
+    )?)
 }
 
 /// For commands where an empty store would hide that the path is wrong.

@@ -1,5 +1,6 @@
 //! Who is calling, and what they may do.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -11,6 +12,8 @@ use crate::{Code, Error, Result, Service, fields, keys};
 #[derive(Clone)]
 pub struct Caller {
     pub(crate) credential: Arc<Credential>,
+    /// For the audit trail.
+    pub address: Option<IpAddr>,
 }
 
 impl Service {
@@ -33,13 +36,21 @@ impl Service {
         Ok(caller)
     }
 
+    /// Metrics matter most while the store is away, so the keys that this node knows then still serve.
+    pub async fn metrics(&self, key: Option<&str>) -> Result<String> {
+        let _ = self.engine.refresh().await;
+        let caller = key.and_then(|key| self.recognise(key)).ok_or_else(bad_key)?;
+        caller.require(Permission::Metrics).and_then(|()| caller.require_instance())?;
+        Ok(self.engine.metrics().await)
+    }
+
     fn recognise(&self, key: &str) -> Option<Caller> {
         let credential = self.engine.snapshot().credential(&keys::hash(key))?.clone();
         if credential.key.expires_at.is_some_and(|expiry| expiry <= self.engine.now()) {
             return None;
         }
         credential.used.store(true, Ordering::Relaxed);
-        Some(Caller { credential })
+        Some(Caller { credential, address: None })
     }
 }
 

@@ -16,6 +16,7 @@ pub enum Code {
     RequestTimeout,
     Conflict,
     IdempotencyConflict,
+    Erased,
     TooLarge,
     InvalidValue,
     UnknownField,
@@ -37,6 +38,7 @@ impl Code {
             Self::MethodNotAllowed => (405, "Method Not Allowed"),
             Self::RequestTimeout => (408, "Request Timeout"),
             Self::Conflict | Self::IdempotencyConflict => (409, "Conflict"),
+            Self::Erased => (410, "Gone"),
             Self::TooLarge => (413, "Content Too Large"),
             Self::InvalidValue
             | Self::UnknownField

@@ -69,6 +69,11 @@ impl From<&store::EventType> for EventType {
     }
 }
 
+/// For the audit trail, which need not keep a sample twice.
+fn without_sample(stored: &store::EventType) -> EventType {
+    EventType { sample: None, ..stored.into() }
+}
+
 /// Whether an endpoint of `scope` may subscribe to the type.
 pub(crate) fn is_offered(event_type: &store::EventType, scope: Scope) -> bool {
     !event_type.hidden && scope.takes(event_type.scope)
@@ -115,7 +120,7 @@ impl Service {
         let sample_bytes = SAMPLE_BYTES.min(self.config.max_event_bytes);
         let checked =
             |sample: Option<Box<RawValue>>| sample.map(|it| fields::data("sample", &it, sample_bytes)).transpose();
-        let sample = changes.sample.map(checked).transpose()?;
+        let (sample, caller) = (changes.sample.map(checked).transpose()?, caller.clone());
         self.engine
             .change(move |work| {
                 let old = work.snapshot().event_type(&name).map(|(_, old)| old.clone());
@@ -141,6 +146,9 @@ impl Service {
                 };
                 if old.as_ref() != Some(&new) {
                     work.tx.save_event_type(&new)?;
+                    let action = if old.is_some() { "event_type.updated" } else { "event_type.created" };
+                    let record = caller.did(action, None, &new.name);
+                    record.changing(old.as_ref().map(without_sample), Some(without_sample(&new))).save(work.tx)?;
                 }
                 Ok(if old.is_some() { Saved::Updated((&new).into()) } else { Saved::Created((&new).into()) })
             })
@@ -150,10 +158,11 @@ impl Service {
     pub async fn delete_event_type(&self, caller: &Caller, name: String) -> Result<()> {
         caller.require_catalogue_manager()?;
         check_own_type("name", &name)?;
+        let caller = caller.clone();
         self.engine
             .change(move |work| {
                 let snapshot = work.snapshot();
-                snapshot.event_type(&name).ok_or_else(|| Error::not_found("event type"))?;
+                let (_, old) = snapshot.event_type(&name).ok_or_else(|| Error::not_found("event type"))?;
                 // A pattern that takes in other types too stays valid without this one.
                 let needs_it = |target: &&Arc<Target>| {
                     let others =
@@ -167,7 +176,8 @@ impl Service {
                         format!("The endpoint {} subscribes to this type. Change or delete it first.", user.id);
                     return Err(Error::new(Code::Conflict, detail).about_endpoint(user.id));
                 }
-                Ok(work.tx.delete_event_type(&name)?)
+                work.tx.delete_event_type(&name)?;
+                caller.did("event_type.deleted", None, &name).changing(Some(without_sample(old)), None).save(work.tx)
             })
             .await
     }

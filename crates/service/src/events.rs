@@ -2,7 +2,7 @@
 
 use sealpost_engine::Target;
 use sealpost_model::{EndpointId, EventId, Permission, Scope, Timestamp};
-use sealpost_store::{DeliveryFilter, EventFilter, EventSummary, Keyset, Period, SortValue};
+use sealpost_store::{DeliveryFilter, EventFilter, EventSummary, Keyset, Period, SortValue, Tx};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -22,7 +22,10 @@ pub struct Event {
     #[schema(required)]
     pub idempotency_key: Option<String>,
     pub created_at: Timestamp,
+    #[schema(required)]
+    pub deliver_at: Option<Timestamp>,
     pub size_bytes: usize,
+    pub erased: bool,
     pub test: bool,
 }
 
@@ -73,16 +76,42 @@ pub struct EventQuery {
 
 impl From<EventSummary> for Event {
     fn from(stored: EventSummary) -> Self {
-        let EventSummary { id, workspace, event_type, created_at, test, idempotency_key, tags, size_bytes, .. } =
-            stored;
-        Self { id, workspace, event_type, tags, idempotency_key, created_at, size_bytes, test }
+        let EventSummary {
+            id,
+            workspace,
+            event_type,
+            created_at,
+            test,
+            idempotency_key,
+            tags,
+            size_bytes,
+            deliver_at,
+            ..
+        } = stored;
+        Self {
+            id,
+            workspace,
+            event_type,
+            tags,
+            idempotency_key,
+            created_at,
+            deliver_at,
+            size_bytes,
+            erased: size_bytes == 0,
+            test,
+        }
     }
 }
 
-impl Caller {
-    pub(crate) fn sees_event(&self, event: &EventSummary) -> bool {
-        self.sees(event.workspace.as_deref().filter(|_| !event.instance_scope))
-    }
+/// An instance-scope event is the instance's, even where it names a workspace.
+pub(crate) fn owner(event: &EventSummary) -> Option<&str> {
+    event.workspace.as_deref().filter(|_| !event.instance_scope)
+}
+
+pub(crate) fn find(tx: &mut Tx<'_>, caller: &Caller, id: EventId) -> Result<EventSummary> {
+    tx.event(id.seq)?
+        .filter(|found| found.id == id && caller.sees(owner(found)))
+        .ok_or_else(|| Error::not_found("event"))
 }
 
 impl Service {
@@ -108,15 +137,15 @@ impl Service {
 
     pub async fn event(&self, caller: &Caller, id: EventId) -> Result<EventDetail> {
         caller.require(Permission::Read)?;
+        let reader = caller.clone();
         let (event, mut deliveries) = self
             .engine
             .read(move |tx| {
                 let filter = DeliveryFilter { event: Some(id.seq), ..DeliveryFilter::default() };
                 let rows = tx.deliveries(&filter, &Keyset::first(i32::MAX as usize, false))?;
-                Ok::<_, Error>((tx.event(id.seq)?, tx.with_ids(rows)?))
+                Ok::<_, Error>((find(tx, &reader, id)?, tx.with_ids(rows)?))
             })
             .await?;
-        let event = event.filter(|it| it.id == id && caller.sees_event(it)).ok_or_else(|| Error::not_found("event"))?;
         deliveries.retain(|delivery| caller.sees(delivery.workspace.as_deref()));
 
         let snapshot = self.engine.snapshot();

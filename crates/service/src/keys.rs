@@ -5,7 +5,9 @@ use ring::digest::{SHA256, digest};
 use sealpost_engine::Clock;
 use sealpost_model::{Scopes, Timestamp, limits};
 use sealpost_store::{ApiKey, Store};
+use serde_json::json;
 
+use crate::audit::Record;
 use crate::caller::unknown_workspace;
 use crate::{Code, Error, Result, fields};
 
@@ -50,8 +52,10 @@ pub fn create(store: &Store, new: NewKey) -> Result<Option<String>> {
                 return Err(Error::invalid("expires_at", "give a time that is still to come."));
             }
             if let Some(id) = &workspace {
-                tx.workspace(id)?.ok_or_else(unknown_workspace)?;
+                tx.workspace(id)?.filter(|found| found.deleted_at.is_none()).ok_or_else(unknown_workspace)?;
             }
+            let details = json!({"scopes": scopes.to_string(), "expires_at": expires_at});
+            Record::by_command("api_key.created", workspace.as_deref(), &name).with(details).save(tx)?;
             let created_at = tx.now;
             tx.insert_api_key(&ApiKey {
                 name,
@@ -71,8 +75,10 @@ pub fn revoke(store: &Store, name: &str) -> Result<()> {
     store.connect()?.change(
         || Clock::system().now(),
         |tx| {
-            tx.api_key(name)?
+            let key = tx
+                .api_key(name)?
                 .ok_or_else(|| Error::new(Code::NotFound, format!("There is no API key named {name:?}.")))?;
+            Record::by_command("api_key.revoked", key.workspace.as_deref(), name).save(tx)?;
             Ok(tx.delete_api_key(name)?)
         },
     )

@@ -1,8 +1,10 @@
 //! Sealpost's use cases, each with its permission check. The API and the dashboard are faces on this crate.
 
+pub mod audit;
 mod caller;
 pub mod deliveries;
 pub mod endpoints;
+pub mod erasure;
 mod error;
 pub mod event_types;
 pub mod events;
@@ -11,6 +13,7 @@ pub mod json;
 pub mod keys;
 mod paging;
 pub mod publish;
+pub mod replays;
 pub mod workspaces;
 
 pub use caller::Caller;
@@ -26,6 +29,7 @@ pub struct Config {
     pub default_format: Format,
     pub max_event_bytes: usize,
     pub max_endpoints_per_workspace: usize,
+    pub rotation_overlap: std::time::Duration,
 }
 
 #[derive(Clone)]

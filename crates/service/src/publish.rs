@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use ring::digest::{Context, SHA256};
-use sealpost_engine::{Draft, Refusal, Rejection, Submission};
-use sealpost_model::{EventId, Permission, Scope, limits};
+use sealpost_engine::{Draft, Refusal, Rejection, Route, Submission};
+use sealpost_model::{EventId, Permission, Scope, Timestamp, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -27,6 +29,8 @@ pub struct NewEvent<'a> {
     /// For finding the event later.
     #[schema(value_type = Option<Vec<String>>, max_items = 10)]
     pub tags: Option<AtMost<String, { limits::TAGS }>>,
+    /// Holds its deliveries back until then, up to a year ahead.
+    pub deliver_at: Option<Timestamp>,
     /// Creates the workspace where there is none.
     pub create_workspace: Option<bool>,
 }
@@ -124,6 +128,13 @@ impl Service {
             fields::filled_line("idempotency_key", &key, limits::IDEMPOTENCY_KEY_CHARS)?;
             Ok::<_, Error>((key, digest(&event.event_type, &data)))
         });
+        if event
+            .deliver_at
+            .is_some_and(|at| at > self.engine.now() + Duration::from_secs(limits::DELIVER_AT_DAYS * 86_400))
+        {
+            let complaint = format!("too far ahead; the limit is {} days.", limits::DELIVER_AT_DAYS);
+            return Err(Error::in_field(Code::LimitExceeded, "deliver_at", complaint));
+        }
         let create_workspace = event.create_workspace.unwrap_or(false);
         Ok(Draft {
             workspace,
@@ -132,7 +143,8 @@ impl Service {
             key: key.transpose()?,
             tags,
             create_workspace,
-            test_of: None,
+            deliver_at: event.deliver_at,
+            route: Route::Subscribers,
         })
     }
 
@@ -155,6 +167,7 @@ impl Service {
             Rejection::UnknownType(name) => {
                 unknown_type(&self.engine.snapshot(), "type", &name, caller.workspace().map(|_| Scope::Workspace))
             }
+            Rejection::DeletedWorkspace => Error::in_field(Code::NotFound, "workspace", "it has been deleted."),
             Rejection::InstanceType => instance_only(),
             Rejection::KeyConflict(first) => {
                 let complaint = "this key was used for an event with another type or data. Use a new key.";

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::paging::{Paging, SortField};
-use crate::{Caller, Error, Page, Result, Saved, Service, fields};
+use crate::{Caller, Code, Error, Page, Result, Saved, Service, fields};
 
 const SORTS: &[SortField<WorkspaceSort>] = &[
     ("id", WorkspaceSort::Id, "t"),
@@ -18,6 +18,17 @@ pub struct Workspace {
     pub id: String,
     pub name: String,
     pub created_at: Timestamp,
+    /// Set from its deletion until it is erased.
+    #[schema(required)]
+    pub deleted_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Deletion {
+    /// Erases it at once, with whatever is still on its way.
+    pub purge: Option<bool>,
 }
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -38,12 +49,17 @@ pub struct WorkspaceQuery {
 }
 
 impl From<store::Workspace> for Workspace {
-    fn from(store::Workspace { id, name, created_at }: store::Workspace) -> Self {
-        Self { id, name, created_at }
+    fn from(store::Workspace { id, name, created_at, deleted_at, .. }: store::Workspace) -> Self {
+        Self { id, name, created_at, deleted_at }
     }
 }
 
 impl Caller {
+    /// A bound key is refused its own workspace, and does not learn whether another exists.
+    fn require_instance_for(&self, id: &str) -> Result<()> {
+        if self.sees(Some(id)) { self.require_instance() } else { Err(Error::not_found("workspace")) }
+    }
+
     /// Whoever creates workspaces may also see which exist.
     fn require_workspace_reader(&self) -> Result<()> {
         self.require(Permission::Provision).or_else(|_| self.require(Permission::Read))
@@ -59,23 +75,58 @@ impl Service {
     ) -> Result<Saved<Workspace>> {
         caller.require(Permission::Provision)?;
         fields::name("id", &id)?;
-        if !caller.sees(Some(&id)) {
-            return Err(Error::not_found("workspace"));
-        }
-        caller.require_instance()?;
+        caller.require_instance_for(&id)?;
+        let caller = caller.clone();
         fields::line("name", changes.name.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
         self.engine
             .change(move |work| {
                 let old = work.tx.workspace(&id)?;
                 let mut new =
-                    old.clone().unwrap_or(store::Workspace { id, name: String::new(), created_at: work.tx.now });
+                    old.clone().unwrap_or(store::Workspace { id, created_at: work.tx.now, ..Default::default() });
+                if new.deleted_at.is_some() {
+                    return Err(Error::new(
+                        Code::Conflict,
+                        "This workspace is being deleted. Wait until it is erased, or purge it.",
+                    ));
+                }
                 new.name = changes.name.unwrap_or(new.name);
                 if old.as_ref() != Some(&new) {
                     work.tx.save_workspace(&new)?;
+                    let action = if old.is_some() { "workspace.updated" } else { "workspace.created" };
+                    let [old, shown] = [old.clone(), Some(new.clone())].map(|it| it.map(Workspace::from));
+                    caller.did(action, Some(&new.id), &new.id).changing(old, shown).save(work.tx)?;
                 }
                 Ok(if old.is_some() { Saved::Updated(new.into()) } else { Saved::Created(new.into()) })
             })
             .await
+    }
+
+    /// With `purge` it returns once the workspace is erased.
+    pub async fn delete_workspace(&self, caller: &Caller, id: String, purge: bool) -> Result<()> {
+        caller.require(Permission::Manage)?;
+        fields::name("id", &id).map_err(|_| Error::not_found("workspace"))?;
+        caller.require_instance_for(&id)?;
+        let caller = caller.clone();
+        let marking = self.engine.change(move |work| {
+            let old = work.tx.workspace(&id)?.ok_or_else(|| Error::not_found("workspace"))?;
+            let new = store::Workspace {
+                deleted_at: old.deleted_at.or(Some(work.tx.now)),
+                purge: old.purge || purge,
+                ..old.clone()
+            };
+            if new != old {
+                work.tx.save_workspace(&new)?;
+                let record = caller.did(if purge { "workspace.purged" } else { "workspace.deleted" }, Some(&id), &id);
+                record.changing(Some(Workspace::from(old)), None).save(work.tx)?;
+            }
+            Ok::<_, Error>(id)
+        });
+        let id = marking.await?;
+        if purge {
+            return Ok(self.engine.finish_deletion(id).await?);
+        }
+        self.engine.nudge();
+        Ok(())
     }
 
     pub async fn workspace(&self, caller: &Caller, id: String) -> Result<Workspace> {

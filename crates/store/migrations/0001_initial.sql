@@ -10,8 +10,9 @@ CREATE TABLE head (
 );
 INSERT INTO head VALUES (0, 0, 0);
 
--- A known text under the master key, by which a wrong key is told.
+-- A known text under each master key that secrets may be sealed under. The last is the one to seal with.
 CREATE TABLE master_keys (
+    number INTEGER PRIMARY KEY,
     sealed_check BLOB NOT NULL
 );
 
@@ -31,6 +32,8 @@ CREATE TABLE changes (
 -- The servers that share the store, each with its lease, and which of them sends for each shard of endpoints.
 CREATE TABLE nodes (
     id INTEGER PRIMARY KEY,
+    -- Tells which master key it was given.
+    key_id INTEGER NOT NULL,
     fresh_until INTEGER NOT NULL,
     expires_at INTEGER NOT NULL
 );
@@ -43,7 +46,10 @@ CREATE TABLE shards (
 CREATE TABLE workspaces (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
-    created_at INTEGER NOT NULL
+    created_at INTEGER NOT NULL,
+    -- Set until it is erased; with `purge`, that waits for no delivery.
+    deleted_at INTEGER,
+    purge INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX workspaces_by_time ON workspaces (created_at, id);
 CREATE INDEX workspaces_by_name ON workspaces (name, id);
@@ -83,6 +89,14 @@ CREATE TABLE endpoints (
     enabled INTEGER NOT NULL,
     format TEXT NOT NULL,
     sealed_secret BLOB NOT NULL,
+    -- Set for Ed25519.
+    public_key TEXT,
+    -- After a rotation: the secret that also signs, until when, and until when a refusal spends no attempt.
+    sealed_previous BLOB,
+    overlap_until INTEGER NOT NULL,
+    grace_until INTEGER NOT NULL,
+    disabled_reason TEXT,
+    disabled_at INTEGER,
     retry_client_errors INTEGER,
     external_id TEXT,
     created_at INTEGER NOT NULL,
@@ -104,13 +118,16 @@ CREATE TABLE events (
     created_at INTEGER NOT NULL,
     test INTEGER NOT NULL,
     instance_scope INTEGER NOT NULL,
+    -- For a notice, the endpoint that it is about.
+    concerns INTEGER,
+    deliver_at INTEGER,
     -- How many deliveries the publisher was told of.
     deliveries INTEGER NOT NULL,
     idempotency_key TEXT,
     -- Of the type and data; kept beside an idempotency key only.
     digest BLOB,
     tags TEXT NOT NULL,
-    -- Last, so that reading the other columns never follows its overflow pages.
+    -- Last, so that reading the other columns never follows its overflow pages. Empty once erased.
     data BLOB NOT NULL
 );
 -- Compressing costs more time than it saves space.
@@ -139,7 +156,13 @@ CREATE TABLE deliveries (
     spent INTEGER NOT NULL,
     -- The next attempt is the last.
     once INTEGER NOT NULL,
+    -- Attempts that were asked for by hand, and are still to be made.
+    requested INTEGER NOT NULL,
     response_status INTEGER,
+    error_code TEXT,
+    -- When it was first due, or last reopened; it expires from then.
+    opened_at INTEGER NOT NULL,
+    changed_at INTEGER NOT NULL,
     -- The event's, repeated so that queues and history need not read its wide row.
     type TEXT NOT NULL,
     bytes INTEGER NOT NULL,
@@ -169,3 +192,60 @@ CREATE TABLE attempts (
     internal INTEGER NOT NULL,
     PRIMARY KEY (event, endpoint, number)
 ) WITHOUT ROWID;
+
+-- Only endpoints with something to tell have a row.
+CREATE TABLE health (
+    endpoint INTEGER PRIMARY KEY,
+    since INTEGER,
+    last_failure_at INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    announced INTEGER,
+    gone INTEGER NOT NULL,
+    failed INTEGER NOT NULL,
+    failed_told_at INTEGER NOT NULL,
+    recovered_at INTEGER
+);
+
+-- Sums over attempts. The hour leads, so that a commit's rows lie together.
+CREATE TABLE rollups (
+    hour INTEGER NOT NULL,
+    endpoint INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    successes INTEGER NOT NULL,
+    duration_ms INTEGER NOT NULL,
+    PRIMARY KEY (hour, endpoint)
+) WITHOUT ROWID;
+
+CREATE TABLE replays (
+    seq INTEGER PRIMARY KEY,
+    nonce INTEGER NOT NULL,
+    endpoint INTEGER NOT NULL,
+    which TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    types TEXT NOT NULL,
+    status TEXT NOT NULL,
+    -- The last event that it has looked at.
+    reached INTEGER NOT NULL,
+    deliveries INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    finished_at INTEGER
+);
+CREATE INDEX replays_by_endpoint ON replays (endpoint, seq);
+CREATE INDEX replays_by_end ON replays (finished_at, seq);
+
+CREATE TABLE audit (
+    seq INTEGER PRIMARY KEY,
+    created_at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    address TEXT,
+    action TEXT NOT NULL,
+    workspace TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    old_values TEXT,
+    new_values TEXT
+);
+CREATE INDEX audit_by_subject ON audit (subject, seq);
+CREATE INDEX audit_by_workspace ON audit (workspace, seq);
+CREATE INDEX audit_by_actor ON audit (actor, seq);
+CREATE INDEX audit_by_action ON audit (action, seq);

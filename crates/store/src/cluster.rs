@@ -7,6 +7,8 @@ use crate::{Result, Tx};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Lease {
     pub node: NodeId,
+    /// Tells which master key the node was given.
+    pub key_id: i64,
     /// Until then the node is expected to take the shards that fall to it.
     pub fresh_until: Timestamp,
     /// From then on any node may remove it and take its shards.
@@ -15,8 +17,13 @@ pub struct Lease {
 
 impl Tx<'_> {
     pub fn leases(&mut self) -> Result<Vec<Lease>> {
-        self.all("SELECT id, fresh_until, expires_at FROM nodes", &[], |row| {
-            Ok(Lease { node: NodeId(row.take()?), fresh_until: row.take()?, expires_at: row.take()? })
+        self.all("SELECT id, key_id, fresh_until, expires_at FROM nodes", &[], |row| {
+            Ok(Lease {
+                node: NodeId(row.take()?),
+                key_id: row.take()?,
+                fresh_until: row.take()?,
+                expires_at: row.take()?,
+            })
         })
     }
 
@@ -28,9 +35,9 @@ impl Tx<'_> {
 
     pub fn save_lease(&mut self, lease: Lease) -> Result<()> {
         self.execute(
-            "INSERT INTO nodes (id, fresh_until, expires_at) VALUES (?1, ?2, ?3)
+            "INSERT INTO nodes (id, key_id, fresh_until, expires_at) VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT (id) DO UPDATE SET fresh_until = excluded.fresh_until, expires_at = excluded.expires_at",
-            &values![lease.node.0, lease.fresh_until, lease.expires_at],
+            &values![lease.node.0, lease.key_id, lease.fresh_until, lease.expires_at],
         )
     }
 

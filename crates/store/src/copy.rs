@@ -1,7 +1,7 @@
 //! Copying a whole SQLite store into an empty one.
 
-use crate::sql::{Row, Rows, Value};
-use crate::{Error, Result, Store, Tx, WriteTx};
+use crate::sql::{Lock, Row, Rows, Value};
+use crate::{Error, Result, Store, Tx};
 
 const ROWS_PER_WRITE: usize = 2_000;
 const BYTES_PER_WRITE: usize = 8 << 20;
@@ -29,10 +29,12 @@ impl Store {
     pub fn copy_to(&self, target: &Store, progress: &mut dyn FnMut(Progress<'_>)) -> Result<()> {
         let _lock = self.lock_for_server()?;
         self.connect()?.read(|source| {
-            let sql = format!("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ({LEFT_BEHIND})");
+            let sql = format!("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT IN ({LEFT_BEHIND})");
             let tables: Vec<String> = source.all(&sql, &[], |row| row.take())?;
             let totals = tables.iter().map(|table| count(source, table)).collect::<Result<Vec<_>>>()?;
-            target.connect()?.change(Default::default, |target| {
+            target.connect()?.write(|target| {
+ target.driver.lock(Lock::Migration);
+ target.lock_head()?;
                 clear(target, &tables)?;
                 for (table, total) in tables.iter().zip(totals) {
                     let mut report = |copied| progress(Progress { table, copied, total });
@@ -49,13 +51,10 @@ impl Store {
 }
 
 fn count(tx: &mut Tx<'_>, table: &str) -> Result<usize> {
-    // By way of `define`, which has no deadline.
-    tx.driver
-        .define(&format!("/*pg SET LOCAL enable_seqscan = on; SET LOCAL statement_timeout = 0; ANALYZE {table} */"))?;
     tx.one(&format!("SELECT count(*) FROM {table}"), &[], |row| row.take())
 }
 
-fn clear(target: &mut WriteTx<'_, '_>, tables: &[String]) -> Result<()> {
+fn clear(target: &mut Tx<'_>, tables: &[String]) -> Result<()> {
     let now = target.database_time()?;
     if target.leases()?.iter().any(|lease| lease.expires_at > now) {
         return Err(Error::Occupied("a server is running on it"));

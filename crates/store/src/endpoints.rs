@@ -1,4 +1,4 @@
-use sealpost_model::{EndpointId, Scope, Seq, Timestamp};
+use sealpost_model::{DisabledReason, EndpointId, Scope, Seq, Timestamp};
 use sealpost_signature::Format;
 
 use crate::paging::containing;
@@ -18,6 +18,15 @@ pub struct Endpoint {
     pub enabled: bool,
     pub format: Format,
     pub sealed_secret: Vec<u8>,
+    /// Set where it signs with Ed25519.
+    pub public_key: Option<String>,
+    /// The secret before the last rotation, which also signs until `overlap_until`.
+    pub sealed_previous: Option<Vec<u8>>,
+    pub overlap_until: Timestamp,
+    /// Until then a receiver that refuses the signature spends no attempt.
+    pub grace_until: Timestamp,
+    /// Why and when.
+    pub disabled: Option<(DisabledReason, Timestamp)>,
     /// `None` leaves it to the format.
     pub retry_client_errors: Option<bool>,
     pub external_id: Option<String>,
@@ -46,6 +55,11 @@ impl Endpoint {
             enabled: true,
             format,
             sealed_secret,
+            public_key: None,
+            sealed_previous: None,
+            overlap_until: Timestamp(0),
+            grace_until: Timestamp(0),
+            disabled: None,
             retry_client_errors: None,
             external_id: None,
             created_at: now,
@@ -79,7 +93,8 @@ pub enum EndpointSort {
 }
 
 const COLUMNS: &str = "seq, nonce, workspace, url, name, description, event_types, contact_emails, enabled, format,
-    sealed_secret, retry_client_errors, external_id, created_at, updated_at, deleted_at";
+    sealed_secret, retry_client_errors, external_id, created_at, updated_at, deleted_at, public_key, sealed_previous,
+    overlap_until, grace_until, disabled_reason, disabled_at";
 
 fn read(row: &mut Row<'_>) -> Result<Endpoint> {
     Ok(Endpoint {
@@ -98,6 +113,11 @@ fn read(row: &mut Row<'_>) -> Result<Endpoint> {
         created_at: row.take()?,
         updated_at: row.take()?,
         deleted_at: row.take()?,
+        public_key: row.take()?,
+        sealed_previous: row.take()?,
+        overlap_until: row.take()?,
+        grace_until: row.take()?,
+        disabled: row.take::<Option<_>>()?.zip(row.take()?),
     })
 }
 
@@ -118,7 +138,7 @@ impl Tx<'_> {
             Some(Scope::Workspace) => conditions.and("workspace <> ''", []),
             None => {}
         }
-        conditions.and_some("search_text LIKE ? ESCAPE '\\'", search.as_ref());
+        conditions.and_some("search_text LIKE ? ESCAPE '!'", search.as_ref());
         let columns: &[&str] = match sort {
             EndpointSort::CreatedAt => &["seq"],
             EndpointSort::Name => &["name", "seq"],
@@ -156,6 +176,12 @@ impl WriteTx<'_, '_> {
             endpoint.created_at,
             endpoint.updated_at,
             endpoint.deleted_at,
+            endpoint.public_key.as_ref(),
+            endpoint.sealed_previous.as_deref(),
+            endpoint.overlap_until,
+            endpoint.grace_until,
+            endpoint.disabled.map(|(why, _)| why),
+            endpoint.disabled.map(|(_, at)| at),
             &search_text,
         ];
         let marks: Vec<_> = (1..=row.len()).map(|number| format!("?{number}")).collect();

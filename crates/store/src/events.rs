@@ -21,6 +21,9 @@ pub struct Event {
 pub struct NewEvent {
     pub event: Arc<Event>,
     pub instance_scope: bool,
+    /// For a notice, the endpoint that it is about.
+    pub concerns: Option<Seq>,
+    pub deliver_at: Option<Timestamp>,
     pub deliveries: usize,
     /// The idempotency key, and the digest of the type and data.
     pub key: Option<(String, [u8; 32])>,
@@ -37,7 +40,7 @@ pub struct KeyedEvent {
 }
 
 impl Tx<'_> {
-    /// Those of the events that are still stored.
+    /// Those of the events that are still stored with their data.
     pub fn events_to_send(&mut self, seqs: &[Seq]) -> Result<Vec<Event>> {
         let sql = "SELECT seq, nonce, workspace, type, created_at, test, data FROM events WHERE seq = ?1";
         let found = self.all_each(sql, seqs.iter().map(|seq| values![*seq]), |row| {
@@ -50,7 +53,7 @@ impl Tx<'_> {
                 data: row.take()?,
             })
         })?;
-        Ok(found.into_iter().map(|(_, event)| event).collect())
+        Ok(found.into_iter().map(|(_, event)| event).filter(|event| !event.data.is_empty()).collect())
     }
 
     /// Looks up pairs of workspace and idempotency key. Each event comes with the index of its pair.
@@ -77,24 +80,28 @@ impl WriteTx<'_, '_> {
         self.execute_each(
             "INSERT INTO events
                  (seq, nonce, workspace, type, created_at, test, instance_scope, deliveries, idempotency_key, digest,
-                  tags, data)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
-            events.iter().zip(&tag_lists).map(|(NewEvent { event, instance_scope, deliveries, key, .. }, tags)| {
-                values![
-                    event.id.seq,
-                    event.id.nonce,
-                    event.workspace.as_deref().unwrap_or_default(),
-                    &*event.event_type,
-                    event.created_at,
-                    event.test,
-                    *instance_scope,
-                    *deliveries,
-                    key.as_ref().map(|(key, _)| key),
-                    key.as_ref().map(|(_, digest)| &digest[..]),
-                    tags,
-                    &event.data[..],
-                ]
-            }),
+                  tags, data, concerns, deliver_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+            events.iter().zip(&tag_lists).map(
+                |(NewEvent { event, instance_scope, concerns, deliver_at, deliveries, key, .. }, tags)| {
+                    values![
+                        event.id.seq,
+                        event.id.nonce,
+                        event.workspace.as_deref().unwrap_or_default(),
+                        &*event.event_type,
+                        event.created_at,
+                        event.test,
+                        *instance_scope,
+                        *deliveries,
+                        key.as_ref().map(|(key, _)| key),
+                        key.as_ref().map(|(_, digest)| &digest[..]),
+                        tags,
+                        &event.data[..],
+                        *concerns,
+                        *deliver_at,
+                    ]
+                },
+            ),
         )?;
         self.execute_each(
             "INSERT INTO event_tags (tag, event) VALUES (?1, ?2)",

@@ -43,8 +43,9 @@ impl Tx<'_> {
         Ok(self.optional(&format!("{SELECT} WHERE hash = ?1"), &values![hash], read)?.is_some())
     }
 
-    pub fn master_key_check(&mut self) -> Result<Option<Vec<u8>>> {
-        self.optional("SELECT sealed_check FROM master_keys", &[], |row| row.take())
+    /// One for each master key that secrets may be sealed under. The last is the one to seal with.
+    pub fn master_key_checks(&mut self) -> Result<Vec<Vec<u8>>> {
+        self.all("SELECT sealed_check FROM master_keys ORDER BY number", &[], |row| row.take())
     }
 }
 
@@ -68,8 +69,9 @@ impl WriteTx<'_, '_> {
         self.execute("UPDATE api_keys SET last_used_at = ?2 WHERE hash = ?1", &values![hash, at])
     }
 
-    pub fn set_master_key_check(&mut self, sealed: &[u8]) -> Result<()> {
+    pub fn set_master_key_checks(&mut self, checks: &[Vec<u8>]) -> Result<()> {
         self.execute("DELETE FROM master_keys", &[])?;
-        self.execute("INSERT INTO master_keys (sealed_check) VALUES (?1)", &values![sealed])
+        let rows = checks.iter().enumerate().map(|(number, check)| values![number, &check[..]]);
+        self.execute_each("INSERT INTO master_keys (number, sealed_check) VALUES (?1, ?2)", rows)
     }
 }

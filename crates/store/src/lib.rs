@@ -3,6 +3,7 @@
 #[macro_use]
 mod sql;
 
+mod audit;
 mod backup;
 mod catalogue;
 mod changes;
@@ -11,15 +12,20 @@ mod connection;
 mod copy;
 mod endpoints;
 mod events;
+mod health;
 mod history;
 mod keys;
 mod migrate;
 mod paging;
 mod pool;
 mod queue;
+mod replays;
+mod requeue;
+mod retention;
 mod store;
 mod workspaces;
 
+pub use audit::{AuditEntry, AuditFilter, Deed};
 pub use backup::DATABASE_FILE;
 pub use catalogue::EventType;
 pub use changes::{Change, Head};
@@ -28,11 +34,14 @@ pub use connection::{Connection, Tx, WriteTx};
 pub use copy::Progress;
 pub use endpoints::{Endpoint, EndpointFilter, EndpointSort};
 pub use events::{Event, KeyedEvent, NewEvent};
+pub use health::Totals;
 pub use history::{Attempt, Delivery, DeliveryFilter, DeliveryRow, EventFilter, EventSummary, Period};
 pub use keys::ApiKey;
 pub use paging::{Keyset, SortValue};
 pub use pool::Pool;
 pub use queue::{NewDelivery, Outcome, QueuePage, QueueRead, Queued};
+pub use replays::{Candidate, Replay};
+pub use retention::Prunable;
 pub use sql::postgres::DatabaseUrl;
 pub use store::{Location, ServerLock, Store};
 pub use workspaces::{Workspace, WorkspaceSort};

@@ -51,7 +51,7 @@ impl Keyset {
     }
 }
 
-/// A `LIKE` pattern that finds `text` anywhere, for use with `ESCAPE '\'`.
+/// A `LIKE` pattern that finds `text` anywhere, for use with `ESCAPE '!'`.
 pub(crate) fn containing(text: &str) -> String {
-    format!("%{}%", text.to_lowercase().replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"))
+    format!("%{}%", text.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }

@@ -2,13 +2,16 @@
 
 use sealpost_model::{DeliveryKey, Due, Seq, Shards, Status, Timestamp};
 
+use crate::requeue::read_key;
 use crate::sql::{Lock, Row};
-use crate::{Attempt, Change, Event, Result, Tx, WriteTx};
+use crate::{Attempt, Result, Tx, WriteTx};
 
 pub struct NewDelivery<'a> {
-    pub event: &'a Event,
     pub endpoint: Seq,
     pub queued: Queued,
+    pub event_type: &'a str,
+    /// The event's.
+    pub created_at: Timestamp,
 }
 
 /// What the engine needs of an unfinished delivery.
@@ -19,6 +22,8 @@ pub struct Queued {
     pub attempt_count: u32,
     pub spent: u32,
     pub once: bool,
+    /// Attempts that were asked for by hand, and are still to be made.
+    pub requested: u32,
     /// The size of the event's data.
     pub bytes: u32,
 }
@@ -49,6 +54,12 @@ pub struct Outcome {
     pub due_at: Option<Timestamp>,
     pub spent: u32,
     pub attempt: Attempt,
+    /// The attempt was asked for by hand.
+    pub requested: bool,
+    /// The receiver wants no more.
+    pub gone: bool,
+    /// The delivery is a test or a notice.
+    pub built_in: bool,
 }
 
 fn read_queued(row: &mut Row<'_>) -> Result<Queued> {
@@ -58,6 +69,7 @@ fn read_queued(row: &mut Row<'_>) -> Result<Queued> {
         attempt_count: row.take()?,
         spent: row.take()?,
         once: row.take()?,
+        requested: row.take()?,
         bytes: row.take()?,
     })
 }
@@ -71,7 +83,7 @@ impl Tx<'_> {
     pub fn queue_pages(&mut self, reads: &[QueueRead]) -> Result<Vec<QueuePage>> {
         let mut pages: Vec<_> = reads.iter().map(|_| QueuePage::default()).collect();
         let due = self.all_each(
-            "SELECT due_at, event, version, attempt_count, spent, once, bytes FROM deliveries
+            "SELECT due_at, event, version, attempt_count, spent, once, requested, bytes FROM deliveries
              WHERE endpoint = ?1 AND (due_at, event) >= (?2, ?3) AND due_at <= ?4 ORDER BY due_at, event LIMIT ?5",
             reads
                 .iter()
@@ -123,20 +135,52 @@ impl Tx<'_> {
         Ok(found.into_iter().filter_map(|(endpoint, at)| Some((endpoint, at?))).collect())
     }
 
-    /// Storing the same outcome twice changes nothing, so a commit whose answer was lost can be repeated.
+    /// Storing the same outcome twice changes nothing, so a commit whose answer was lost can be repeated. A call
+    /// takes at most one for each delivery, whose next attempt starts only after it.
     pub fn store_outcomes(&mut self, outcomes: &[Outcome]) -> Result<()> {
         self.execute_each(
-            "UPDATE deliveries SET attempt_count = ?4, response_status = ?5,
+            "UPDATE deliveries SET attempt_count = ?4, response_status = ?5, changed_at = ?10,
                  status = CASE WHEN version = ?3 THEN ?6 ELSE status END,
                  due_at = CASE WHEN version = ?3 THEN ?7 ELSE due_at END,
-                 spent = CASE WHEN version = ?3 THEN ?8 ELSE spent END
+                 spent = CASE WHEN version = ?3 THEN ?8 ELSE spent END,
+                 error_code = CASE WHEN version = ?3 THEN ?9 ELSE error_code END,
+                 requested = CASE WHEN requested > 0 THEN requested - ?11 ELSE 0 END
              WHERE event = ?1 AND endpoint = ?2 AND attempt_count < ?4",
-            outcomes.iter().map(|Outcome { delivery, version, status, due_at, spent, attempt }| {
-                let Attempt { number, response_status, .. } = *attempt;
-                values![delivery.event, delivery.endpoint, *version, number, response_status, *status, *due_at, *spent]
+            outcomes.iter().map(|outcome| {
+                let Outcome {
+                    delivery: DeliveryKey { event, endpoint },
+                    version,
+                    status,
+                    due_at,
+                    spent,
+                    requested,
+                    ..
+                } = *outcome;
+                let (Attempt { number, response_status, error_code, .. }, at) =
+                    (&outcome.attempt, outcome.attempt.ended_at());
+                values![
+                    event,
+                    endpoint,
+                    version,
+                    *number,
+                    *response_status,
+                    status,
+                    due_at,
+                    spent,
+                    *error_code,
+                    at,
+                    requested
+                ]
             }),
         )?;
         self.insert_attempts(outcomes)
+    }
+
+    /// Those of the deliveries that are neither tests nor notices.
+    pub fn without_built_in_types(&mut self, deliveries: &[DeliveryKey]) -> Result<Vec<DeliveryKey>> {
+        let sql = "SELECT 1 FROM events WHERE seq = ?1 AND test = 0 AND concerns IS NULL";
+        let found = self.all_each(sql, deliveries.iter().map(|delivery| values![delivery.event]), |_| Ok(()))?;
+        Ok(found.into_iter().map(|(index, ())| deliveries[index]).collect())
     }
 
     /// Each delivery comes with the version that its attempt started from.
@@ -151,7 +195,7 @@ impl Tx<'_> {
     pub fn unmark_cut_off(&mut self, shards: Shards) -> Result<()> {
         self.share_queue();
         let sql = "SELECT event, endpoint FROM deliveries WHERE status = 1 AND status <> 0 AND status <> 3";
-        let mut open = self.all(sql, &[], |row| Ok(DeliveryKey { event: row.take()?, endpoint: row.take()? }))?;
+        let mut open = self.all(sql, &[], read_key)?;
         open.retain(|delivery| shards.covers(delivery.endpoint));
         self.unmark_processing(&open)
     }
@@ -173,29 +217,16 @@ impl Tx<'_> {
 
 impl WriteTx<'_, '_> {
     pub fn insert_deliveries<'a>(&mut self, deliveries: impl Iterator<Item = NewDelivery<'a>>) -> Result<()> {
+        let now = self.now;
         self.execute_each(
-            "INSERT INTO deliveries
-                 (event, endpoint, due_at, once, type, bytes, created_at, status, version, attempt_count, spent)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0, 0, 0, 0)",
-            deliveries.map(|NewDelivery { event, endpoint, queued: Queued { due, once, bytes, .. } }| {
-                values![event.id.seq, endpoint, due.at, once, &*event.event_type, bytes, event.created_at]
-            }),
+            "INSERT INTO deliveries (event, endpoint, due_at, once, type, bytes, created_at, opened_at,
+                 changed_at, status, version, attempt_count, spent, requested)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0, 0, 0, 0, 0, 0)",
+            deliveries.map(
+                |NewDelivery { endpoint, queued: Queued { due, once, bytes, .. }, event_type, created_at }| {
+                    values![due.event, endpoint, due.at, once, event_type, bytes, created_at, due.at.max(now)]
+                },
+            ),
         )
-    }
-
-    /// Cancels up to `limit` of an endpoint's unfinished deliveries, and says how many.
-    pub fn cancel_queue(&mut self, endpoint: Seq, limit: usize) -> Result<usize> {
-        self.driver.lock(Lock::Queue);
-        let sql = "SELECT event FROM deliveries WHERE endpoint = ?1 AND due_at IS NOT NULL ORDER BY due_at LIMIT ?2";
-        let events: Vec<Seq> = self.all(sql, &values![endpoint, limit], |row| row.take())?;
-        self.execute_each(
-            "UPDATE deliveries SET status = 5, due_at = NULL, version = version + 1
-             WHERE event = ?1 AND endpoint = ?2 AND status + 0 < 3",
-            events.iter().map(|event| values![*event, endpoint]),
-        )?;
-        if !events.is_empty() {
-            self.record(Change::Queue(endpoint))?;
-        }
-        Ok(events.len())
     }
 }

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use crate::sql::postgres::{DatabaseUrl, Postgres};
 use crate::sql::sqlite::Sqlite;
-use crate::{Connection, Error, Result, migrate};
+use crate::{Connection, DATABASE_FILE, Error, Result, migrate};
 
-const DATABASE_FILE: &str = "sealpost.db";
 const LOCK_FILE: &str = "server.lock";
 
 #[derive(Debug, Clone)]

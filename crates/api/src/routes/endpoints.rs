@@ -4,7 +4,8 @@ use axum::response::Response;
 use sealpost_model::EndpointId;
 use sealpost_service::Page;
 use sealpost_service::endpoints::{
-    CreatedEndpoint, Endpoint, EndpointChanges, EndpointQuery, NewEndpoint, TestRequest, TestSent,
+    CreatedEndpoint, Endpoint, EndpointChanges, EndpointQuery, NewEndpoint, RotatedSecret, Rotation, TestRequest,
+    TestSent,
 };
 
 use crate::extract::{Body, Call, Id, Query};
@@ -73,4 +74,18 @@ pub async fn test(
     Body(request): Body<TestRequest>,
 ) -> Reply<Response> {
     Ok(accepted(service.test_endpoint(&caller, id, request).await?))
+}
+
+/// Rotate an endpoint's secret
+///
+/// Every attempt from now on is signed with the new one, and during the overlap with the previous too. Needs `manage`.
+#[utoipa::path(post, path = "/api/v1/endpoints/{id}/rotate-secret", tag = "Endpoints", operation_id = "rotate_secret",
+    params(("id" = EndpointId, Path)), request_body = Rotation,
+    responses((status = 200, description = "Rotated.", body = RotatedSecret)))]
+pub async fn rotate_secret(
+    Call(service, caller): Call,
+    Id(id): Id<EndpointId>,
+    Body(rotation): Body<Rotation>,
+) -> Reply<Json<RotatedSecret>> {
+    Ok(Json(service.rotate_secret(&caller, id, rotation).await?))
 }

@@ -1,10 +1,14 @@
 use axum::Json;
 use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
 use sealpost_service::{Code, Error};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::App;
+use crate::extract::bearer;
 use crate::respond::Reply;
 
 #[derive(Serialize, ToSchema)]
@@ -29,4 +33,14 @@ pub async fn ready(State(app): State<App>) -> Reply<Json<Fine>> {
     }
     Err(Error::new(Code::Unavailable, "Events cannot be stored or delivered now. The server's log has the cause.")
         .into())
+}
+
+/// Read the Prometheus metrics
+///
+/// Needs `metrics`.
+#[utoipa::path(get, path = "/metrics", tag = "Operations", operation_id = "metrics",
+    responses((status = 200, description = "OpenMetrics text.", content_type = "application/openmetrics-text", body = String)))]
+pub async fn metrics(State(app): State<App>, headers: HeaderMap) -> Reply<impl IntoResponse> {
+    let text = app.service.metrics(bearer(&headers)).await?;
+    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
 }

@@ -1,11 +1,14 @@
 //! Every route. The OpenAPI description is generated from the same registrations.
 
+mod audit;
 mod deliveries;
 mod endpoints;
+mod erasure;
 mod event_types;
 mod events;
 mod health;
 mod publish;
+mod replays;
 mod workspaces;
 
 use axum::Router;
@@ -22,7 +25,7 @@ pub fn router(app: App) -> Router {
         .routes(routes!(publish::publish_batch))
         .routes(routes!(events::get))
         .routes(routes!(workspaces::list))
-        .routes(routes!(workspaces::save, workspaces::get))
+        .routes(routes!(workspaces::save, workspaces::get, workspaces::delete))
         .routes(routes!(event_types::list))
         .routes(routes!(event_types::save, event_types::get, event_types::delete))
         .routes(routes!(endpoints::create, endpoints::list))
@@ -30,6 +33,18 @@ pub fn router(app: App) -> Router {
         .routes(routes!(endpoints::test))
         .routes(routes!(deliveries::list))
         .routes(routes!(deliveries::get))
+        .routes(routes!(deliveries::retry))
+        .routes(routes!(deliveries::cancel))
+        .routes(routes!(endpoints::rotate_secret))
+        .routes(routes!(replays::create))
+        .routes(routes!(replays::list))
+        .routes(routes!(replays::get))
+        .routes(routes!(replays::cancel))
+        .routes(routes!(erasure::data, erasure::erase_event))
+        .routes(routes!(erasure::erase_tag))
+        .routes(routes!(audit::list))
+        .routes(routes!(audit::export))
+        .routes(routes!(health::metrics))
         .routes(routes!(health::live))
         .routes(routes!(health::ready))
         .split_for_parts();

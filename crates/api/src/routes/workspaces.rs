@@ -1,7 +1,8 @@
 use axum::Json;
+use axum::http::StatusCode;
 use axum::response::Response;
 use sealpost_service::Page;
-use sealpost_service::workspaces::{Workspace, WorkspaceChanges, WorkspaceQuery};
+use sealpost_service::workspaces::{Deletion, Workspace, WorkspaceChanges, WorkspaceQuery};
 
 use crate::extract::{Body, Call, Id, Query};
 use crate::respond::{Reply, saved};
@@ -36,4 +37,21 @@ pub async fn save(
     params(("id" = String, Path)), responses((status = 200, description = "The workspace.", body = Workspace)))]
 pub async fn get(Call(service, caller): Call, Id(id): Id<String>) -> Reply<Json<Workspace>> {
     Ok(Json(service.workspace(&caller, id).await?))
+}
+
+/// Delete a workspace
+///
+/// New events are refused. What is on its way still arrives, and then the workspace is erased with its endpoints, events
+/// and keys. Needs `manage`.
+#[utoipa::path(delete, path = "/api/v1/workspaces/{id}", tag = "Workspaces", operation_id = "delete_workspace",
+    params(("id" = String, Path), Deletion),
+    responses((status = 202, description = "It will be erased."), (status = 204, description = "It is erased.")))]
+pub async fn delete(
+    Call(service, caller): Call,
+    Id(id): Id<String>,
+    Query(deletion): Query<Deletion>,
+) -> Reply<StatusCode> {
+    let purge = deletion.purge.unwrap_or(false);
+    service.delete_workspace(&caller, id, purge).await?;
+    Ok(if purge { StatusCode::NO_CONTENT } else { StatusCode::ACCEPTED })
 }

@@ -188,12 +188,12 @@ fn create_endpoints(world: &mut World) -> Vec<Endpoint> {
     let now = Timestamp(START.0 - world.rng.random_range(0..1_000_000));
     let create = |tx: &mut WriteTx<'_, '_>, index| -> Result<Endpoint> {
         let (id, event_types) = (EndpointId::new(tx.next_seq(), 0), vec![type_of(index), COMMON_TYPE.into()]);
-        tx.save_workspace(&Workspace { id: workspace_of(index), name: String::new(), created_at: now })?;
+        tx.save_workspace(&Workspace { id: workspace_of(index), created_at: now, ..Workspace::default() })?;
         for name in &event_types {
             tx.save_event_type(&EventType::new(name.clone(), Scope::Workspace, now))?;
         }
         let blank =
-            Endpoint::new(id, Some(workspace_of(index)), Format::Standard, world.vault.seal(id.seq, SECRET), now);
+            Endpoint::new(id, Some(workspace_of(index)), Format::Standard, world.vault.seal(tx, id.seq, SECRET)?, now);
         let endpoint = Endpoint { url: "https://receiver.invalid/".into(), event_types, ..blank };
         tx.save_endpoint(&endpoint).map(|()| endpoint)
     };

@@ -71,7 +71,7 @@ impl Server {
         let (id, (scheduler, inputs)) = (NodeId(world.rng.random()), unbounded_channel());
         let server = Self {
             number,
-            node: Node::new(Some(id), world.clock(), world.vault.clone(), scheduler),
+            node: Node::new(Some(id), crate::CarePolicy::default(), world.clock(), world.vault.clone(), scheduler),
             frozen_until: START,
             stopping: false,
             exited: false,
@@ -79,7 +79,7 @@ impl Server {
             scheduler: Scheduler::new(world.policy.clone()),
             shards: Shards::NONE,
             turn_at: None,
-            keeper: Keeper::new(id, LEASE),
+            keeper: Keeper::new(id, LEASE, &world.vault),
             heard: None,
             requests: 0,
             open: BTreeMap::new(),

@@ -1,5 +1,6 @@
 //! This node's copy of the configuration, from which the fast path reads without touching the store.
 
+mod built_in;
 mod target;
 mod update;
 
@@ -7,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use sealpost_model::{Scope, Seq};
 use sealpost_store::{ApiKey, EventType};
 pub use target::Target;
@@ -21,6 +22,8 @@ pub struct Snapshot {
     credentials: HashMap<[u8; 32], Arc<Credential>>,
     /// Every workspace, with its endpoints.
     workspaces: HashMap<Arc<str>, Vec<Arc<Target>>>,
+    /// The workspaces that are deleted, and not yet erased.
+    closing: HashSet<String>,
     instance_targets: Vec<Arc<Target>>,
     targets: HashMap<Seq, Arc<Target>>,
 }
@@ -29,6 +32,13 @@ pub struct Credential {
     pub key: ApiKey,
     /// Since the last sweep, which stores it.
     pub used: AtomicBool,
+}
+
+impl Credential {
+    /// Its name in the audit trail.
+    pub fn actor(&self) -> String {
+        format!("key:{}", self.key.name)
+    }
 }
 
 impl Snapshot {
@@ -55,6 +65,14 @@ impl Snapshot {
 
     pub fn workspace(&self, id: &str) -> Option<&Arc<str>> {
         self.workspaces.get_key_value(id).map(|(id, _)| id)
+    }
+
+    pub fn is_closing(&self, workspace: &str) -> bool {
+        self.closing.contains(workspace)
+    }
+
+    pub(crate) fn closing(&self) -> impl Iterator<Item = &str> {
+        self.closing.iter().map(String::as_str)
     }
 
     pub fn target(&self, endpoint: Seq) -> Option<&Arc<Target>> {

@@ -1,5 +1,5 @@
 use sealpost_egress::{Destination, Reach};
-use sealpost_model::{EndpointId, Pattern, Scope};
+use sealpost_model::{EndpointId, Pattern, Scope, Timestamp};
 use sealpost_signature::{Format, SigningKey};
 use sealpost_store::Endpoint;
 
@@ -16,13 +16,17 @@ pub struct Target {
     pub(crate) retries_client_errors: bool,
     /// `None` where the stored URL or secret cannot be read. Its deliveries then wait, and others' go on.
     pub(crate) means: Option<(Destination, SigningKey)>,
+    /// The key before the last rotation, and until when it signs too.
+    previous: Option<Box<(SigningKey, Timestamp)>>,
+    pub(crate) grace_until: Timestamp,
 }
 
 impl Target {
     pub(crate) fn new(endpoint: Endpoint, vault: &Vault) -> Self {
-        let secret = vault.unseal(endpoint.id.seq, &endpoint.sealed_secret);
-        let key = secret.and_then(|secret| SigningKey::new(endpoint.format, &secret).ok());
-        let means = Destination::parse(&endpoint.url).ok().zip(key);
+        let key = |sealed: &Vec<u8>| SigningKey::new(endpoint.format, &vault.unseal(endpoint.id.seq, sealed)?).ok();
+        let means = Destination::parse(&endpoint.url).ok().zip(key(&endpoint.sealed_secret));
+        let previous =
+            endpoint.sealed_previous.as_ref().and_then(key).map(|key| Box::new((key, endpoint.overlap_until)));
         if means.is_none() {
             tracing::error!(endpoint = %endpoint.id, "its stored URL or secret cannot be read; its deliveries wait");
         }
@@ -35,7 +39,13 @@ impl Target {
             format: endpoint.format,
             retries_client_errors: endpoint.retry_client_errors.unwrap_or(endpoint.format != Format::Compact),
             means,
+            previous,
+            grace_until: endpoint.grace_until,
         }
+    }
+
+    pub(crate) fn previous_key(&self, now: Timestamp) -> Option<&SigningKey> {
+        self.previous.as_deref().filter(|(_, until)| now < *until).map(|(key, _)| key)
     }
 
     pub fn subscribes_to(&self, event_type: &str) -> bool {

@@ -4,9 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use foldhash::HashSet;
-use sealpost_model::{Scope, Seq, TEST_TYPE, Timestamp};
-use sealpost_store::{ApiKey, Change, EndpointFilter, EndpointSort, EventType, Keyset, Result, SortValue, Tx};
+use sealpost_model::Seq;
+use sealpost_store::{
+    ApiKey, Change, EndpointFilter, EndpointSort, EventType, Keyset, Result, SortValue, Tx, Workspace,
+};
 
+use super::built_in::built_in_types;
 use super::{Credential, Snapshot, Target};
 use crate::Vault;
 use crate::schedule::Input;
@@ -21,7 +24,7 @@ pub(crate) struct Update {
     whole: bool,
     catalogue: Option<Vec<EventType>>,
     keys: Vec<(String, Option<ApiKey>)>,
-    workspaces: Vec<(String, bool)>,
+    workspaces: Vec<(String, Option<Workspace>)>,
     targets: Vec<(Seq, Option<Arc<Target>>)>,
     queues: Vec<Seq>,
 }
@@ -36,7 +39,7 @@ impl Update {
             match change {
                 Change::Catalogue => update.catalogue = Some(tx.event_types()?),
                 Change::ApiKey(name) => update.keys.push((name.clone(), tx.api_key(name)?)),
-                Change::Workspace(id) => update.workspaces.push((id.clone(), tx.workspace(id)?.is_some())),
+                Change::Workspace(id) => update.workspaces.push((id.clone(), tx.workspace(id)?)),
                 Change::Endpoint(seq) => {
                     let endpoint = tx.endpoint(*seq)?.filter(|endpoint| endpoint.deleted_at.is_none());
                     update.targets.push((*seq, endpoint.map(|endpoint| Arc::new(Target::new(endpoint, vault)))));
@@ -60,14 +63,14 @@ impl Update {
             whole: true,
             catalogue: Some(tx.event_types()?),
             keys: tx.api_keys()?.into_iter().map(|key| (key.name.clone(), Some(key))).collect(),
-            workspaces: tx.workspace_ids()?.into_iter().map(|id| (id, true)).collect(),
+            workspaces: tx.all_workspaces()?.into_iter().map(|it| (it.id.clone(), Some(it))).collect(),
             targets,
             queues: Vec::new(),
         })
     }
 
     /// Tells the scheduler of what concerns it. An update that another has overtaken does nothing.
-    pub fn apply(self, snapshot: &mut Snapshot, mut tell: impl FnMut(Input)) {
+    pub fn apply(self, snapshot: &mut Snapshot, notices: bool, mut tell: impl FnMut(Input)) {
         if snapshot.number >= Some(self.number) {
             return;
         }
@@ -78,7 +81,7 @@ impl Update {
         snapshot.number = Some(self.number);
         if let Some(stored) = self.catalogue {
             snapshot.catalogue =
-                stored.into_iter().chain(built_in_types()).map(|it| (Arc::from(&*it.name), it)).collect();
+                stored.into_iter().chain(built_in_types(notices)).map(|it| (Arc::from(&*it.name), it)).collect();
         }
         if !self.keys.is_empty() {
             let names: HashSet<_> = self.keys.iter().map(|(name, _)| name).collect();
@@ -87,8 +90,10 @@ impl Update {
         for key in self.keys.into_iter().filter_map(|(_, key)| key) {
             snapshot.credentials.insert(key.hash, Arc::new(Credential { key, used: AtomicBool::new(false) }));
         }
-        for (id, exists) in self.workspaces {
-            if exists {
+        for (id, workspace) in self.workspaces {
+            snapshot.closing.remove(&id);
+            if let Some(workspace) = workspace {
+                snapshot.closing.extend(workspace.deleted_at.map(|_| workspace.id));
                 snapshot.workspaces.entry(id.into()).or_default();
             } else {
                 snapshot.workspaces.remove(&*id);
@@ -122,18 +127,4 @@ impl Snapshot {
     fn siblings(&mut self, target: &Target) -> Option<&mut Vec<Arc<Target>>> {
         target.workspace.as_deref().map_or(Some(&mut self.instance_targets), |id| self.workspaces.get_mut(id))
     }
-}
-
-fn built_in_types() -> impl Iterator<Item = EventType> {
-    [(
-        TEST_TYPE,
-        "A test that someone sent to one endpoint.",
-        r#"{"endpoint_id":"01a4e1c2-7b30-7000-9c41-5e2f0d8b6a17"}"#,
-    )]
-    .into_iter()
-    .map(|(name, description, sample)| EventType {
-        description: description.into(),
-        sample: Some(sample.into()),
-        ..EventType::new(name.into(), Scope::Workspace, Timestamp(0))
-    })
 }

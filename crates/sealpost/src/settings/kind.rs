@@ -89,8 +89,23 @@ impl Kind<bool> {
 
 impl Kind<Duration> {
     pub fn seconds(range: RangeInclusive<f64>) -> Self {
-        Self::new(format!("a number of seconds from {} to {}", range.start(), range.end()), move |text| {
-            text.parse().ok().filter(|seconds| range.contains(seconds)).map(Duration::from_secs_f64)
+        Self::span("seconds", 1.0, range)
+    }
+
+    pub fn hours(range: RangeInclusive<f64>) -> Self {
+        Self::span("hours", 3_600.0, range)
+    }
+
+    pub fn days(range: RangeInclusive<f64>) -> Self {
+        Self::span("days", 86_400.0, range)
+    }
+
+    fn span(unit: &str, unit_seconds: f64, range: RangeInclusive<f64>) -> Self {
+        Self::new(format!("a number of {unit} from {} to {}", range.start(), range.end()), move |text| {
+            text.parse()
+                .ok()
+                .filter(|count| range.contains(count))
+                .map(|count| Duration::from_secs_f64(count * unit_seconds))
         })
     }
 }

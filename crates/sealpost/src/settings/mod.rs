@@ -28,10 +28,15 @@ use kind::Kind;
 pub use sources::Sources;
 
 const DAY_SECONDS: f64 = 86_400.0;
+/// Zero is refused, because some would take it for "for ever".
+const KEPT_DAYS: std::ops::RangeInclusive<f64> = 0.000_001..=36_500.0;
 
 settings! {
     /// Where the API listens. Port 0 takes any free port.
     listen: SocketAddr = Value("127.0.0.1:8380"), Kind::listen_address();
+
+    /// Proxies whose `X-Forwarded-For` counts, for the addresses in the audit trail.
+    trusted_proxies: Vec<IpNet> = Unset("none"), Kind::networks();
 
     /// Holds the SQLite files and the generated master key, for their owner only.
     data_dir: PathBuf = Value("sealpost-data"), Kind::path();
@@ -49,6 +54,9 @@ settings! {
     /// How a server writes its log: for people, or as one JSON object a line.
     log_format: LogFormat = Value("text"), Kind::parsed("`text` or `json`");
 
+    /// The old master key, while the store is being moved to a new one.
+    master_key_previous: Option<MasterKey> = Unset("none"), Kind::parsed("32 bytes in base64").optional().secret();
+
     /// The name in headers and the user agent.
     brand: Brand = Value("Sealpost"), Kind::parsed("1 to 40 letters, digits and hyphens");
 
@@ -63,6 +71,9 @@ settings! {
 
     /// The most endpoints in one workspace.
     max_endpoints_per_workspace: usize = Value("200"), Kind::whole(1..=1_000_000);
+
+    /// How long audit entries are kept.
+    audit_retention_days: Duration = Value("400"), Kind::days(KEPT_DAYS);
 
     /// Lifts the HTTPS and public-address rules. Never use it in production.
     webhook_allow_development_targets: bool = Value("false"), Kind::switch();
@@ -100,7 +111,22 @@ settings! {
     /// The longest delay between attempts, which also caps `Retry-After`.
     webhook_retry_max_seconds: Duration = Value("21600"), Kind::seconds(0.001..=30.0 * DAY_SECONDS);
 
-    /// How often stranded work is recovered. No ordinary delivery or retry waits for it.
+    /// How long an event is kept after it was accepted and its last delivery ended.
+    webhook_retention_days: Duration = Value("30"), Kind::days(KEPT_DAYS);
+
+    /// How long a delivery may stay unfinished once it is due.
+    webhook_expire_days: Duration = Value("30"), Kind::days(KEPT_DAYS);
+
+    /// How long the previous secret signs as well, unless a rotation says otherwise.
+    webhook_rotation_overlap_seconds: Duration = Value("86400"), Kind::seconds(0.0..=30.0 * DAY_SECONDS);
+
+    /// An endpoint whose attempts have all failed for this long is disabled. 0 never disables.
+    webhook_disable_after_hours: Duration = Value("120"), Kind::hours(0.0..=87_600.0);
+
+    /// Whether the `webhook.endpoint.*` and `webhook.delivery.failed` notices are offered and sent.
+    webhook_notices: bool = Value("true"), Kind::switch();
+
+    /// How often stranded work is recovered and history pruned. No ordinary delivery or retry waits for it.
     webhook_sweep_seconds: Duration = Value("30"), Kind::seconds(0.01..=DAY_SECONDS);
 
     /// Attempts in a row that cannot reach a receiver before it gets one probe at a time. 0 turns the breaker off.

@@ -132,7 +132,7 @@ async fn a_bound_key_works_in_its_workspace_and_gets_nothing_instance_wide() {
     assert_eq!(column(&caller.items("/endpoints").await, "id"), json!([own["id"]]));
     caller.get(&endpoint_route(&instance_endpoint)).await.problem(404, "not_found");
     for instance_event in [event(json!({"type": "user.created"})), json!({"type": "user.created", "data": {}})] {
-        caller.post("/events", instance_event).await.refuses("type", "unknown_event_type");
+        caller.post("/events", instance_event).await.problem(403, "forbidden");
     }
     for answer in [
         caller.post("/endpoints", server.endpoint_request(json!({"scope": "instance"}))).await,

@@ -1,12 +1,18 @@
 //! Endpoints: what callers see of them, and finding them.
 
+mod health;
 mod save;
+mod secret;
 mod test;
 
+use health::with_health;
+pub use health::{EndpointHealth, State};
 pub use save::{CreatedEndpoint, EndpointChanges, NewEndpoint};
-use sealpost_model::{EndpointId, Permission, Scope, Timestamp};
+pub(crate) use save::{Patterns, subscription};
+use sealpost_model::{DisabledReason, EndpointId, Permission, Scope, Timestamp};
 use sealpost_signature::Format;
 use sealpost_store::{self as store, EndpointFilter, EndpointSort, SortValue, Tx};
+pub use secret::{RotatedSecret, Rotation, Signature};
 use serde::{Deserialize, Serialize};
 pub use test::{TestRequest, TestSent};
 use utoipa::{IntoParams, ToSchema};
@@ -32,7 +38,19 @@ pub struct Endpoint {
     pub name: String,
     pub description: String,
     pub enabled: bool,
+    #[schema(required)]
+    pub disabled_reason: Option<DisabledReason>,
+    /// When it was last disabled. Once it is enabled again, replay `missed` from here.
+    #[schema(required)]
+    pub disabled_at: Option<Timestamp>,
     pub format: Format,
+    pub signature: Signature,
+    /// For Ed25519.
+    #[schema(required)]
+    pub public_key: Option<String>,
+    /// Until when the previous secret signs, or signed, as well.
+    #[schema(required)]
+    pub overlap_until: Option<Timestamp>,
     /// `null` leaves it to the format.
     #[schema(required)]
     pub retry_client_errors: Option<bool>,
@@ -41,6 +59,9 @@ pub struct Endpoint {
     pub contact_emails: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// In the answers to `GET`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub health: Option<EndpointHealth>,
 }
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -63,6 +84,12 @@ impl From<store::Endpoint> for Endpoint {
         Self {
             id: stored.id,
             scope: stored.scope(),
+            signature: Signature::of(&stored),
+            public_key: stored.public_key,
+            overlap_until: stored.sealed_previous.map(|_| stored.overlap_until),
+            disabled_reason: stored.disabled.filter(|_| !stored.enabled).map(|(why, _)| why),
+            disabled_at: stored.disabled.map(|(_, at)| at),
+            health: None,
             workspace: stored.workspace,
             url: stored.url,
             event_types: stored.event_types,
@@ -89,8 +116,10 @@ pub(crate) fn find(tx: &mut Tx<'_>, caller: &Caller, id: EndpointId) -> Result<s
 
 impl Service {
     pub async fn endpoint(&self, caller: &Caller, id: EndpointId) -> Result<Endpoint> {
-        let caller = caller.clone();
-        self.engine.read(move |tx| find(tx, &caller, id).map(Endpoint::from)).await
+        let (caller, now) = (caller.clone(), self.engine.now());
+        let found =
+            self.engine.read(move |tx| find(tx, &caller, id).and_then(|it| with_health(tx, vec![it], false, now)));
+        found.await?.pop().ok_or_else(|| Error::not_found("endpoint"))
     }
 
     pub async fn endpoints(&self, caller: &Caller, query: EndpointQuery) -> Result<Page<Endpoint>> {
@@ -104,8 +133,14 @@ impl Service {
         }
         let workspace = caller.narrow(query.workspace)?;
         let filter = EndpointFilter { workspace, scope: query.scope, external_id: query.external_id, search: query.q };
-        let (sort, keyset) = (paging.sort, paging.keyset.clone());
-        let found = self.engine.read(move |tx| tx.endpoints(&filter, sort, &keyset)).await?;
+        let (sort, keyset, now) = (paging.sort, paging.keyset.clone(), self.engine.now());
+        let found = self
+            .engine
+            .read(move |tx| {
+                let endpoints = tx.endpoints(&filter, sort, &keyset)?;
+                with_health(tx, endpoints, true, now)
+            })
+            .await?;
         let page = paging.page(found, |endpoint| {
             let first = match sort {
                 EndpointSort::CreatedAt => None,
@@ -115,7 +150,7 @@ impl Service {
             };
             first.into_iter().chain([SortValue::Int(endpoint.id.seq.0)]).collect()
         });
-        Ok(page.map(Endpoint::from))
+        Ok(page)
     }
 
     /// Nothing more is sent to it. Its history stays, and what was unfinished is cancelled.
@@ -124,8 +159,16 @@ impl Service {
         self.engine
             .change(move |work| {
                 let old = find(work.tx, &caller, id)?;
+                let record = caller.did("endpoint.deleted", old.workspace.as_deref(), id);
+                record.changing(Some(Endpoint::from(old.clone())), None).save(work.tx)?;
                 let deleted_at = Some(work.tx.now);
-                let deleted = store::Endpoint { deleted_at, external_id: None, sealed_secret: Vec::new(), ..old };
+                let deleted = store::Endpoint {
+                    deleted_at,
+                    external_id: None,
+                    sealed_secret: Vec::new(),
+                    sealed_previous: None,
+                    ..old
+                };
                 Ok::<_, Error>(work.tx.save_endpoint(&deleted)?)
             })
             .await?;

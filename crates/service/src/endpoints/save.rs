@@ -2,19 +2,20 @@
 
 use sealpost_egress::{CheckError, Destination, Reach, Refusal};
 use sealpost_engine::{Snapshot, Work};
-use sealpost_model::{EndpointId, Pattern, Permission, Scope, limits};
-use sealpost_signature::{Format, SigningKey, generate_secret};
+use sealpost_model::{DisabledReason, EndpointId, Pattern, Permission, Scope, limits};
+use sealpost_signature::{Format, SigningKey};
 use sealpost_store::{self as store, EndpointFilter, EndpointSort, Keyset};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Endpoint, find};
+use super::secret::set_secret;
+use super::{Endpoint, Signature, find};
 use crate::caller::unknown_workspace;
 use crate::event_types::{is_offered, unknown_type};
 use crate::json::{AtMost, given};
 use crate::{Caller, Code, Error, Result, Service, fields};
 
-type Patterns = AtMost<String, { limits::PATTERNS }>;
+pub(crate) type Patterns = AtMost<String, { limits::PATTERNS }>;
 type Emails = AtMost<String, { limits::CONTACT_EMAILS }>;
 
 #[derive(Deserialize, ToSchema)]
@@ -36,6 +37,8 @@ pub struct NewEndpoint {
     pub format: Option<Format>,
     /// Generated unless given.
     pub secret: Option<String>,
+    /// The default is `hmac`. It never changes.
+    pub signature: Option<Signature>,
     /// Overrides whether the format retries after a 4xx.
     pub retry_client_errors: Option<bool>,
     /// The host's own id for it, unique in the workspace.
@@ -73,7 +76,7 @@ pub struct EndpointChanges {
 pub struct CreatedEndpoint {
     #[serde(flatten)]
     pub endpoint: Endpoint,
-    /// Shown this once.
+    /// What the receiver verifies with, shown this once. For Ed25519 it is the public key.
     pub secret: String,
 }
 
@@ -102,17 +105,19 @@ impl Service {
             contact_emails: new.contact_emails,
         };
         self.check(&changes, workspace.is_some()).await?;
-        let (secret, config) = (new.secret.unwrap_or_else(generate_secret), self.config);
+        let (caller, config) = (caller.clone(), self.config);
         self.engine
             .change(move |work| {
                 let snapshot = work.snapshot();
-                if workspace.as_ref().is_some_and(|id| snapshot.workspace(id).is_none()) {
+                if workspace.as_ref().is_some_and(|id| snapshot.workspace(id).is_none() || snapshot.is_closing(id)) {
                     return Err(unknown_workspace());
                 }
                 let id = EndpointId::new(work.tx.next_seq(), rand::random());
-                let sealed_secret = work.vault().seal(id.seq, &secret);
-                let blank = store::Endpoint::new(id, workspace, config.default_format, sealed_secret, work.tx.now);
-                let endpoint = apply(work, blank, changes, "secret")?;
+                let format = changes.format.unwrap_or(config.default_format);
+                let mut blank = store::Endpoint::new(id, workspace, format, Vec::new(), work.tx.now);
+                let secret = set_secret(work, &mut blank, new.signature.unwrap_or(Signature::Hmac), new.secret)?;
+                let endpoint = apply(work, blank, changes)?;
+                caller.did("endpoint.created", endpoint.workspace.as_deref(), id).with(&endpoint).save(work.tx)?;
                 // Last, so that a repeated `external_id` is told as such even in a full workspace.
                 let limit = config.max_endpoints_per_workspace;
                 if snapshot.targets_of(endpoint.workspace.as_deref()).len() >= limit {
@@ -130,13 +135,22 @@ impl Service {
         id: EndpointId,
         mut changes: EndpointChanges,
     ) -> Result<Endpoint> {
-        let old = self.endpoint(caller, id).await?;
+        let reader = caller.clone();
+        let old = self.engine.read(move |tx| find(tx, &reader, id)).await?;
         // A form sends the URL back unchanged, which must work even while its name does not resolve.
         changes.url.take_if(|url| *url == old.url);
         self.check(&changes, old.workspace.is_some()).await?;
         let caller = caller.clone();
         self.engine
-            .change(move |work| find(work.tx, &caller, id).and_then(|old| apply(work, old, changes, "format")))
+            .change(move |work| {
+                let old = find(work.tx, &caller, id)?;
+                let new = apply(work, old.clone(), changes)?;
+                if new.url != old.url || (new.enabled && !old.enabled) {
+                    work.start_afresh(id.seq)?;
+                }
+                let record = caller.did("endpoint.updated", new.workspace.as_deref(), id);
+                record.changing(Some(&Endpoint::from(old)), Some(&new)).save(work.tx).map(|()| new)
+            })
             .await
     }
 
@@ -165,14 +179,11 @@ impl Service {
     }
 }
 
-/// `unusable_field` is blamed where the format cannot use the secret.
-fn apply(
-    work: &mut Work<'_, '_, '_>,
-    old: store::Endpoint,
-    changes: EndpointChanges,
-    unusable_field: &str,
-) -> Result<Endpoint> {
-    let patterns = changes.event_types.map(|given| subscription(&work.snapshot(), given.0, old.scope())).transpose()?;
+fn apply(work: &mut Work<'_, '_, '_>, old: store::Endpoint, changes: EndpointChanges) -> Result<Endpoint> {
+    let patterns = changes
+        .event_types
+        .map(|given| subscription(&work.snapshot(), "event_types", given.0, old.scope()))
+        .transpose()?;
     let new = store::Endpoint {
         url: changes.url.unwrap_or(old.url),
         event_types: patterns.unwrap_or(old.event_types),
@@ -183,11 +194,16 @@ fn apply(
         retry_client_errors: changes.retry_client_errors.unwrap_or(old.retry_client_errors),
         external_id: changes.external_id.unwrap_or(old.external_id),
         contact_emails: changes.contact_emails.map_or(old.contact_emails, |emails| emails.0),
+        disabled: if old.enabled && changes.enabled == Some(false) {
+            Some((DisabledReason::Manual, work.tx.now))
+        } else {
+            old.disabled
+        },
         updated_at: work.tx.now,
         ..old
     };
     if let Some(secret) = work.vault().unseal(new.id.seq, &new.sealed_secret) {
-        SigningKey::new(new.format, &secret).map_err(|unusable| Error::invalid(unusable_field, unusable))?;
+        SigningKey::new(new.format, &secret).map_err(|unusable| Error::invalid("format", unusable))?;
     }
     if new.external_id.is_some() {
         let (workspace, external_id) = (new.workspace.clone(), new.external_id.clone());
@@ -203,26 +219,22 @@ fn apply(
 }
 
 /// The patterns without repeats, once each is known to match a type that `scope` allows.
-fn subscription(snapshot: &Snapshot, given: Vec<String>, scope: Scope) -> Result<Vec<String>> {
+pub(crate) fn subscription(snapshot: &Snapshot, field: &str, given: Vec<String>, scope: Scope) -> Result<Vec<String>> {
     let mut patterns = Vec::new();
     for text in given {
         let pattern = Pattern::new(&text);
         match pattern {
             Pattern::Prefix("") => {}
-            Pattern::Exact(name) | Pattern::Prefix(name) => fields::name("event_types", name).map_err(|_| {
-                Error::invalid("event_types", "each entry is a type's name, a prefix such as `link.*`, or `*`.")
+            Pattern::Exact(name) | Pattern::Prefix(name) => fields::name(field, name).map_err(|_| {
+                Error::invalid(field, "each entry is a type's name, a prefix such as `link.*`, or `*`.")
             })?,
         }
         if !snapshot.event_types().any(|known| is_offered(known, scope) && pattern.matches(&known.name)) {
-            return Err(unknown_type(snapshot, "event_types", &text, Some(scope)));
+            return Err(unknown_type(snapshot, field, &text, Some(scope)));
         }
         if !patterns.contains(&text) {
             patterns.push(text);
         }
     }
-    if patterns.is_empty() {
-        Err(Error::invalid("event_types", "subscribe to at least one type."))
-    } else {
-        Ok(patterns)
-    }
+    if patterns.is_empty() { Err(Error::invalid(field, "subscribe to at least one type.")) } else { Ok(patterns) }
 }

@@ -1,6 +1,6 @@
 //! Sending an endpoint a test.
 
-use sealpost_engine::{Draft, Submission};
+use sealpost_engine::{Draft, Route, Submission};
 use sealpost_model::{DeliveryId, EndpointId, EventId, TEST_TYPE};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -36,11 +36,13 @@ impl Service {
                     Some((_, found)) => found.sample.clone().unwrap_or_else(|| b"{}".into()),
                     None => return Err(unknown_type(&snapshot, "type", &event_type, Some(endpoint.scope()))),
                 };
+                let record = caller.did("endpoint.tested", endpoint.workspace.as_deref(), id);
+                record.with(serde_json::json!({"type": event_type})).save(work.tx)?;
                 let draft = Draft {
                     workspace: endpoint.workspace,
                     event_type,
                     data,
-                    test_of: Some(id.seq),
+                    route: Route::Test(id.seq),
                     ..Draft::default()
                 };
                 let answers = work.accept(vec![Submission { drafts: vec![draft], atomic: true, credential: None }])?;

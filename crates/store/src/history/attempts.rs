@@ -18,6 +18,12 @@ pub struct Attempt {
     pub internal: bool,
 }
 
+impl Attempt {
+    pub fn ended_at(&self) -> Timestamp {
+        Timestamp(self.started_at.0 + i64::from(self.duration_ms))
+    }
+}
+
 fn octets(address: IpAddr) -> Vec<u8> {
     match address {
         IpAddr::V4(address) => address.octets().into(),
@@ -73,6 +79,14 @@ impl Tx<'_> {
                     attempt.internal,
                 ]
             }),
+        )?;
+        // The event may have been erased while the attempt was open.
+        let with_text = outcomes.iter().filter(|outcome| outcome.attempt.response_excerpt.is_some());
+        self.execute_each(
+            "UPDATE attempts SET response_excerpt = NULL WHERE event = ?1 AND endpoint = ?2 AND number = ?3
+                 AND (SELECT length(data) FROM events WHERE seq = ?1) = 0",
+            with_text
+                .map(|Outcome { delivery, attempt, .. }| values![delivery.event, delivery.endpoint, attempt.number]),
         )
     }
 }

@@ -1,4 +1,4 @@
-use sealpost_model::{DeliveryId, DeliveryKey, EndpointId, EventId, Seq, Status, Timestamp};
+use sealpost_model::{DeliveryId, DeliveryKey, EndpointId, ErrorCode, EventId, Seq, Status, Timestamp};
 
 use crate::sql::{Conditions, Row};
 use crate::{Keyset, Period, Result, SortValue, Tx};
@@ -11,6 +11,7 @@ pub struct DeliveryRow {
     pub due_at: Option<Timestamp>,
     pub attempt_count: u32,
     pub response_status: Option<u16>,
+    pub error_code: Option<ErrorCode>,
     pub event_type: String,
     pub created_at: Timestamp,
 }
@@ -49,7 +50,7 @@ enum Lead<'a> {
 /// Pending deliveries have no index by time. This many are sorted instead; more are common enough to scan for.
 const SORTABLE_ROWS: usize = 10_000;
 const COLUMNS: &str =
-    "d.event, d.endpoint, d.status, d.due_at, d.attempt_count, d.response_status, d.type, d.created_at";
+    "d.event, d.endpoint, d.status, d.due_at, d.attempt_count, d.response_status, d.error_code, d.type, d.created_at";
 
 fn read(row: &mut Row<'_>) -> Result<DeliveryRow> {
     Ok(DeliveryRow {
@@ -58,6 +59,7 @@ fn read(row: &mut Row<'_>) -> Result<DeliveryRow> {
         due_at: row.take()?,
         attempt_count: row.take()?,
         response_status: row.take()?,
+        error_code: row.take()?,
         event_type: row.take()?,
         created_at: row.take()?,
     })

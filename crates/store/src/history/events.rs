@@ -14,7 +14,9 @@ pub struct EventSummary {
     pub instance_scope: bool,
     pub idempotency_key: Option<String>,
     pub tags: Vec<String>,
+    /// Zero once the data is erased.
     pub size_bytes: usize,
+    pub deliver_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -29,7 +31,7 @@ pub struct EventFilter {
 }
 
 const COLUMNS: &str =
-    "seq, nonce, workspace, type, created_at, test, instance_scope, idempotency_key, tags, length(data)";
+    "seq, nonce, workspace, type, created_at, test, instance_scope, idempotency_key, tags, length(data), deliver_at";
 
 fn read(row: &mut Row<'_>) -> Result<EventSummary> {
     Ok(EventSummary {
@@ -42,6 +44,7 @@ fn read(row: &mut Row<'_>) -> Result<EventSummary> {
         idempotency_key: row.take()?,
         tags: split_lines(row.take()?),
         size_bytes: row.take()?,
+        deliver_at: row.take()?,
     })
 }
 
@@ -59,21 +62,15 @@ impl Tx<'_> {
             (None, Some(_)) => ("events", "seq + 0"),
             (Some(_), Some(_)) => ("events CROSS JOIN event_tags", "seq + 0"),
         };
-        // The first filter given is the most selective. `|| ''` keeps the planner off the others' indexes.
-        let mut guard = "";
-        for (column, value) in [
-            ("idempotency_key", &filter.idempotency_key),
-            ("tag", &filter.tag),
-            ("workspace", &filter.workspace),
-            ("type", &filter.event_type),
-        ] {
-            if let Some(value) = value {
-                let clause =
-                    if column == "tag" { "tag = ? AND event = seq".into() } else { format!("{column}{guard} = ?") };
-                conditions.and(&clause, values![value]);
-                guard = " || ''";
-            }
-        }
+        let EventFilter { idempotency_key, tag, workspace, event_type, .. } = filter;
+        conditions.led_by_first([
+            ("idempotency_key", idempotency_key),
+            ("tag", tag),
+            ("workspace", workspace),
+            ("type", event_type),
+        ]);
+        // The whole key, for when the tag does not lead.
+        conditions.and_some("event = seq AND tag = ?", tag.as_ref());
         if filter.workspace_view {
             conditions.and("instance_scope = 0", []);
         }

@@ -21,7 +21,7 @@ pub struct Period {
 
 impl Tx<'_> {
     /// An event's number is never behind its time, so a period is a range of keys and needs no index of its own.
-    fn narrow_to(
+    pub(crate) fn narrow_to(
         &mut self,
         period: Period,
         seq: &str,

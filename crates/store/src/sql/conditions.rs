@@ -5,7 +5,7 @@ use super::Value;
 /// A `WHERE` clause that is put together at run time. Callers' values only ever become parameters.
 #[derive(Default, Clone)]
 pub struct Conditions<'a> {
-    clauses: Vec<String>,
+    pub clauses: Vec<String>,
     pub parameters: Vec<Value<'a>>,
 }
 
@@ -19,6 +19,15 @@ impl<'a> Conditions<'a> {
             numbered += &format!("?{}{piece}", self.parameters.len());
         }
         self.clauses.push(numbered);
+    }
+
+    /// Compares text columns with those of the values that are given. The first given is the most selective, and
+    /// `|| ''` keeps the planner off the others' indexes.
+    pub fn led_by_first<const N: usize>(&mut self, filters: [(&str, &'a Option<String>); N]) {
+        let given = filters.into_iter().filter_map(|(column, value)| Some((column, value.as_ref()?)));
+        for (index, (column, value)) in given.enumerate() {
+            self.and(&format!("{column}{} = ?", if index == 0 { "" } else { " || ''" }), [value.into()]);
+        }
     }
 
     pub fn and_some(&mut self, clause: &str, value: Option<impl Into<Value<'a>>>) {

@@ -21,6 +21,7 @@ pub enum Access {
 /// Held until the transaction ends. SQLite has one writer at a time, and needs none of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lock {
+    /// For work on the whole store. It also lifts the transaction's deadlines.
     Migration,
     /// For changing many deliveries, which could otherwise deadlock with the storing of their outcomes.
     Queue,

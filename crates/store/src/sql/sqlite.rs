@@ -31,6 +31,7 @@ impl Sqlite {
              PRAGMA wal_autocheckpoint = 8192;
              PRAGMA journal_size_limit = 134217728;
              PRAGMA cache_size = -16384;
+             PRAGMA secure_delete = FAST;
              PRAGMA temp_store = MEMORY;",
         )?;
         Ok(Self(connection))

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use sealpost_model::{ErrorCode, Scope, Scopes, Seq, Status, Timestamp};
+use sealpost_model::{DisabledReason, ErrorCode, ReplayStatus, Scope, Scopes, Seq, Status, Timestamp, Which};
 use sealpost_signature::Format;
 
 use crate::{Error, Result};
@@ -74,6 +74,9 @@ written_as!(Text:
     ErrorCode => ErrorCode::as_str,
     Format => Format::as_str,
     Scope => Scope::as_str,
+    DisabledReason => DisabledReason::as_str,
+    ReplayStatus => ReplayStatus::as_str,
+    Which => Which::as_str,
 );
 written_as!(Bytes: &'a [u8] => |bytes| bytes);
 
@@ -95,6 +98,9 @@ read_from!(Text:
     Format => |text| text.parse().ok(),
     Scope => |text| text.parse().ok(),
     Scopes => |text| text.parse().ok(),
+    DisabledReason => |text| text.parse().ok(),
+    ReplayStatus => |text| text.parse().ok(),
+    Which => |text| text.parse().ok(),
 );
 read_from!(Bytes:
     Vec<u8> => |bytes| Some(bytes.into()),

@@ -104,7 +104,7 @@ impl Session {
 }
 
 pub fn workspace(id: &str) -> Workspace {
-    Workspace { id: id.into(), name: String::new(), created_at: NOW }
+    Workspace { id: id.into(), created_at: NOW, ..Workspace::default() }
 }
 
 pub fn add_endpoint(tx: &mut WriteTx<'_, '_>, adjust: impl FnOnce(&mut Endpoint)) -> Result<Endpoint> {
@@ -124,7 +124,15 @@ pub fn new_event(tx: &mut WriteTx<'_, '_>, adjust: impl FnOnce(&mut Event)) -> N
         data: b"{}".into(),
     };
     adjust(&mut event);
-    NewEvent { event: Arc::new(event), instance_scope: false, deliveries: 0, key: None, tags: Vec::new() }
+    NewEvent {
+        event: Arc::new(event),
+        instance_scope: false,
+        concerns: None,
+        deliver_at: None,
+        deliveries: 0,
+        key: None,
+        tags: Vec::new(),
+    }
 }
 
 /// Stores an event with a delivery for each endpoint.
@@ -132,7 +140,12 @@ pub fn accept(tx: &mut WriteTx<'_, '_>, new: &NewEvent, endpoints: &[Seq], due_a
     let event = &*new.event;
     let queued = Queued { due: Due { at: due_at, event: event.id.seq }, bytes: 2, ..<_>::default() };
     tx.insert_events(std::slice::from_ref(new))?;
-    tx.insert_deliveries(endpoints.iter().map(|&endpoint| NewDelivery { event, endpoint, queued }))?;
+    tx.insert_deliveries(endpoints.iter().map(|&endpoint| NewDelivery {
+        endpoint,
+        queued,
+        event_type: &event.event_type,
+        created_at: event.created_at,
+    }))?;
     Ok(event.id.seq)
 }
 
@@ -141,7 +154,17 @@ pub fn outcome(delivery: DeliveryKey, number: u32, status: Status) -> Outcome {
     let response_status = Some(if status == Status::Succeeded { 204 } else { 500 });
     let attempt = Attempt { number, started_at: NOW, response_status, ..<_>::default() };
     let due_at = (status == Status::Retrying).then(|| after_ms(1000 * i64::from(number)));
-    Outcome { delivery, version: 0, status, due_at, spent: number, attempt }
+    Outcome {
+        delivery,
+        version: 0,
+        status,
+        due_at,
+        spent: number,
+        attempt,
+        requested: false,
+        gone: false,
+        built_in: false,
+    }
 }
 
 /// Asserts that a list, read in both directions and in pages of several sizes, has exactly these places.

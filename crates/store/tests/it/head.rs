@@ -94,7 +94,7 @@ fn a_read_sees_one_snapshot_and_holds_up_no_writer(database: &Database) {
         assert_eq!((tx.head()?, tx.workspace("acme")?), (before, None));
         Ok(())
     });
-    assert_eq!(reader.read(|tx| tx.workspace_ids()), ["acme"]);
+    assert_eq!(reader.read(|tx| tx.all_workspaces()), [workspace("acme")]);
 }
 
 on_both_databases!(

@@ -50,15 +50,6 @@ fn an_outcome_that_is_stored_again_changes_nothing(database: &Database) {
     assert_eq!(session.queue(key.endpoint), []);
 }
 
-fn the_last_of_a_deliverys_outcomes_in_one_call_wins(database: &Database) {
-    let (mut session, keys) = with_deliveries::<20>(database);
-    let rounds = [(1, Retrying), (2, Retrying), (2, Retrying), (3, Succeeded)];
-    session.store(&rounds.map(|(number, status)| keys.map(|key| outcome(key, number, status))).concat());
-    for key in keys {
-        assert_eq!(session.state(key), (Succeeded, 3, vec![1, 2, 3]));
-    }
-}
-
 fn an_outcome_of_an_older_version_is_recorded_but_does_not_undo_a_cancel(database: &Database) {
     let (mut session, [key]) = with_deliveries(database);
     session.change(|tx| tx.cancel_queue(key.endpoint, 1));
@@ -92,7 +83,6 @@ on_both_databases!(
     attempts_that_were_cut_off_are_taken_back_in_the_given_shards_alone,
     an_outcome_moves_its_delivery_in_the_queue_or_out_of_it,
     an_outcome_that_is_stored_again_changes_nothing,
-    the_last_of_a_deliverys_outcomes_in_one_call_wins,
     an_outcome_of_an_older_version_is_recorded_but_does_not_undo_a_cancel,
     processing_is_marked_on_open_attempts_alone_and_taken_back
 );

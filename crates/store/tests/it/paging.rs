@@ -13,11 +13,12 @@ fn workspaces_page_in_each_order(database: &Database) {
         id: format!("{}{index}", ["a", "B", "_", "-", "a.", "Z:"][index % 6]),
         name: name.to_string(),
         created_at: after_ms(index as i64 % 3),
+        ..Workspace::default()
     }));
     session.change(|tx| workspaces.iter().try_for_each(|workspace| tx.save_workspace(workspace)));
 
     for sort in [WorkspaceSort::Id, WorkspaceSort::Name, WorkspaceSort::CreatedAt] {
-        let place = |Workspace { id, name, created_at }: Workspace| match sort {
+        let place = |Workspace { id, name, created_at, .. }: Workspace| match sort {
             WorkspaceSort::Id => vec![Text(id)],
             WorkspaceSort::Name => vec![Text(name), Text(id)],
             WorkspaceSort::CreatedAt => vec![Int(created_at.0), Text(id)],

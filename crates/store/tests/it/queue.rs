@@ -42,7 +42,12 @@ fn a_bulk_insert_of_any_size_is_stored_whole(database: &Database) {
             }));
             tx.insert_events(&events)?;
             let deliveries = events.iter().zip(&queue);
-            tx.insert_deliveries(deliveries.map(|(new, &queued)| NewDelivery { event: &new.event, endpoint, queued }))?;
+            tx.insert_deliveries(deliveries.map(|(new, &queued)| NewDelivery {
+                endpoint,
+                queued,
+                event_type: &new.event.event_type,
+                created_at: NOW,
+            }))?;
             Ok((events, queue))
         });
         assert!(session.queue(endpoint) == queue, "{count} deliveries");

@@ -93,10 +93,10 @@ fn keys_are_kept_until_they_are_deleted(database: &Database) {
     session.change(|tx| {
         tx.insert_api_key(&key)?;
         tx.note_api_key_use(&key.hash, after_ms(1))?;
-        tx.set_master_key_check(&every_byte())
+        tx.set_master_key_checks(&[every_byte()])
     });
     assert_eq!(session.read(|tx| tx.api_key(&key.name)).as_ref(), Some(&key));
-    assert_eq!(session.read(|tx| tx.master_key_check()), Some(every_byte()));
+    assert_eq!(session.read(|tx| tx.master_key_checks()), [every_byte()]);
     assert!(session.read(|tx| tx.api_key_exists(&key.hash)));
 
     session.change(|tx| tx.delete_api_key(&key.name));

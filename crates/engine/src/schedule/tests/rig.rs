@@ -179,7 +179,7 @@ impl Rig {
     pub fn store(&mut self, Flight { delivery, queued, probe, .. }: Flight, reply: Reply) {
         self.queue.remove(&(delivery.endpoint, queued.due)).expect("an attempt is for an unfinished delivery");
         let Queued { spent, once, .. } = queued;
-        let given = Circumstances { spent, once, probe, retries_client_errors: true, heeds_gone: false };
+        let given = Circumstances { spent, once, probe, retries_client_errors: true, ..Circumstances::default() };
         let mut due_at = None;
         if let Verdict::Retry { at, spent } = self.scheduler.policy.judge(reply, given, self.now, 0.0) {
             let due = Due { at, ..queued.due };

@@ -6,12 +6,13 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
-use tokio_postgres::error::Severity;
+use tokio_postgres::error::{Severity, SqlState};
 use tokio_postgres::{Client, Row};
 
 use super::{DatabaseUrl, Statement};
 use crate::{Error, Result};
 
+/// For each host.
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 /// Up to this many, `try_join_all` first polls its futures in order, and that is when each request is sent.
 const PIPELINE_STATEMENTS: usize = 30;
@@ -35,7 +36,7 @@ impl Link {
     pub fn open(url: &DatabaseUrl) -> Result<Self> {
         let runtime = Background(Some(Builder::new_current_thread().enable_all().build()?));
         let tls = url.tls.connector()?;
-        let client = runtime.wait(CONNECT_DEADLINE, async {
+        let client = runtime.wait(CONNECT_DEADLINE * url.config.get_hosts().len().max(1) as u32, async {
             let (client, connection) = url.config.connect(tls).await?;
             tokio::spawn(connection);
             Ok(client)
@@ -54,7 +55,10 @@ impl Link {
         };
         self.runtime.wait(deadline, exchanging).map_err(Failure::Silent)?.map_err(|error: tokio_postgres::Error| {
             match error.as_db_error().and_then(|error| error.parsed_severity()) {
-                Some(Severity::Error) => Failure::Refused(describe(&error)),
+                // After a failover, a new connection may find the new primary.
+                Some(Severity::Error) if error.code() != Some(&SqlState::READ_ONLY_SQL_TRANSACTION) => {
+                    Failure::Refused(describe(&error))
+                }
                 _ => Failure::Lost(describe(&error)),
             }
         })

@@ -20,7 +20,7 @@ use crate::{Error, Result};
 
 /// Longer than the server's own timeouts, which name the cause.
 const CALL_DEADLINE: Duration = Duration::from_secs(16);
-const MIGRATION_DEADLINE: Duration = Duration::from_secs(86_400);
+const PATIENT_DEADLINE: Duration = Duration::from_secs(86_400);
 
 /// A node that freezes loses its locks. The planner is held to the indexes that the queries are written for, because
 /// its statistics are always behind a queue.
@@ -28,6 +28,8 @@ const SETTINGS: &str = "SET LOCAL search_path = sealpost; SET LOCAL application_
     SET LOCAL statement_timeout = '15s'; SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL jit = off;
     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
     SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL max_parallel_workers_per_gather = 0";
+const PATIENCE: &str = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SET LOCAL enable_seqscan = on;
+    SET LOCAL idle_in_transaction_session_timeout = '2min'";
 const DURABLE: &str =
     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'";
 
@@ -44,16 +46,17 @@ pub struct Postgres {
     held_back: Vec<Statement>,
     /// The server has heard of this transaction.
     begun: bool,
+    deadline: Duration,
 }
 
 impl Postgres {
     /// It connects when it is first used, and again after a failure.
     pub fn new(url: DatabaseUrl) -> Self {
-        Self { url, link: None, held_back: Vec::new(), begun: false }
+        Self { url, link: None, held_back: Vec::new(), begun: false, deadline: CALL_DEADLINE }
     }
 
     /// Sends what was held back and then `last`, and gives `visit` the rows of `last`.
-    fn send(&mut self, last: Statement, deadline: Duration, visit: Visit<'_>) -> Result<()> {
+    fn send(&mut self, last: Statement, visit: Visit<'_>) -> Result<()> {
         let mut statements = std::mem::take(&mut self.held_back);
         let (first, commits) = (!std::mem::replace(&mut self.begun, true), last.is_commit());
         statements.push(last);
@@ -65,7 +68,7 @@ impl Postgres {
                 None if first => Link::open(&self.url)?,
                 None => return Err(Error::Database("PostgreSQL: the connection was lost".into())),
             };
-            let result = link.exchange(&statements, deadline);
+            let result = link.exchange(&statements, self.deadline);
             match result {
                 Err(link::Failure::Lost(_)) if std::mem::take(&mut may_reconnect) => {}
                 Err(link::Failure::Lost(error) | link::Failure::Silent(error)) => return Err(error),
@@ -84,7 +87,7 @@ impl Postgres {
 
 impl Driver for Postgres {
     fn begin(&mut self, access: Access) -> Result<()> {
-        self.begun = false;
+        (self.begun, self.deadline) = (false, CALL_DEADLINE);
         self.held_back = vec![Statement::script(match access {
             Access::Read => format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {SETTINGS}"),
             Access::Write => format!("BEGIN ISOLATION LEVEL READ COMMITTED; {SETTINGS}; {DURABLE}"),
@@ -94,12 +97,12 @@ impl Driver for Postgres {
 
     /// After a failed statement this would roll back in silence, but that statement's error comes first.
     fn commit(&mut self) -> Result<()> {
-        self.send(Statement::commit(), CALL_DEADLINE, &mut |_, _| Ok(()))
+        self.send(Statement::commit(), &mut |_, _| Ok(()))
     }
 
     fn rollback(&mut self) {
         self.held_back.clear();
-        if self.begun && self.send(Statement::script("ROLLBACK".into()), CALL_DEADLINE, &mut |_, _| Ok(())).is_err() {
+        if self.begun && self.send(Statement::script("ROLLBACK".into()), &mut |_, _| Ok(())).is_err() {
             self.link = None;
         }
     }
@@ -111,13 +114,16 @@ impl Driver for Postgres {
             Lock::Queue => ("pg_advisory_xact_lock", 2),
             Lock::QueueShared => ("pg_advisory_xact_lock_shared", 2),
         };
-        let patience = if lock == Lock::Migration { "SET LOCAL statement_timeout = 0;" } else { "" };
-        self.held_back.push(Statement::script(format!("{patience} SELECT {function}(1936023916, {key})")));
+        if lock == Lock::Migration {
+            self.deadline = PATIENT_DEADLINE;
+            self.held_back.push(Statement::script(PATIENCE.into()));
+        }
+        self.held_back.push(Statement::script(format!("SELECT {function}(1936023916, {key})")));
     }
 
     fn define(&mut self, script: &str) -> Result<()> {
         let script = Statement::script(format!("{PREPARE_SCHEMA}; {}", dialect::schema(script)));
-        self.send(script, MIGRATION_DEADLINE, &mut |_, _| Ok(()))
+        self.send(script, &mut |_, _| Ok(()))
     }
 
     fn execute(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<()> {
@@ -131,10 +137,10 @@ impl Driver for Postgres {
     }
 
     fn query(&mut self, sql: &str, parameters: &[Value<'_>], visit: Visit<'_>) -> Result<()> {
-        self.send(Statement::once(sql, parameters), CALL_DEADLINE, visit)
+        self.send(Statement::once(sql, parameters), visit)
     }
 
     fn query_each(&mut self, sql: &str, rows: Rows<'_>, visit: Visit<'_>) -> Result<()> {
-        self.send(Statement::for_each(sql, rows)?, CALL_DEADLINE, visit)
+        self.send(Statement::for_each(sql, rows)?, visit)
     }
 }

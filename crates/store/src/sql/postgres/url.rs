@@ -8,6 +8,8 @@ use tokio_postgres::config::Host;
 
 use super::tls::Tls;
 
+/// Then the URL's next host is tried.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const KEEPALIVE_IDLE: Duration = Duration::from_secs(60);
 
 /// A PostgreSQL URL as libpq takes it. It is never shown with its password.
@@ -36,6 +38,7 @@ impl FromStr for DatabaseUrl {
             std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string)
         })?;
         config.ssl_mode(tls.negotiation());
+        config.connect_timeout(config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT));
         // Firewalls forget a connection long before the default of two hours.
         config.keepalives_idle(config.get_keepalives_idle().min(KEEPALIVE_IDLE));
         Ok(Self { config: Box::new(config), tls })

@@ -1,5 +1,7 @@
 //! The history of deliveries and their attempts.
 
+mod control;
+
 use sealpost_model::{DeliveryId, Due, EndpointId, ErrorCode, EventId, Permission, Seq, Status, Timestamp, limits};
 use sealpost_store::{self as store, DeliveryFilter, DeliveryRow, Keyset, Period, SortValue, Tx};
 use serde::{Deserialize, Serialize};
@@ -7,6 +9,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::paging::{Paging, SortField};
 use crate::{Caller, Error, Page, Result, Service, fields};
+
+const EXPIRED: &str =
+    "It stayed unfinished for too long. Check that the endpoint is enabled and answers, then replay it.";
 
 /// A row's value in the sorted column. `None` sorts by time, which the store does itself.
 type Column = Option<fn(&DeliveryRow) -> SortValue>;
@@ -36,6 +41,9 @@ pub struct Delivery {
     /// Of the last attempt.
     #[schema(required)]
     pub response_status: Option<u16>,
+    /// Of the last attempt, or `expired`.
+    #[schema(required)]
+    pub error_code: Option<ErrorCode>,
     /// When its event was accepted.
     pub created_at: Timestamp,
     #[schema(required)]
@@ -46,6 +54,9 @@ pub struct Delivery {
 pub struct DeliveryDetail {
     #[serde(flatten)]
     pub delivery: Delivery,
+    /// What `error_code` means here, and what to check.
+    #[schema(required)]
+    pub error_detail: Option<String>,
     pub attempts: Vec<Attempt>,
 }
 
@@ -91,7 +102,8 @@ pub struct DeliveryQuery {
 
 impl From<store::Delivery> for Delivery {
     fn from(store::Delivery { row, event_id, endpoint_id, workspace }: store::Delivery) -> Self {
-        let DeliveryRow { key, status, due_at, attempt_count, response_status, event_type, created_at } = row;
+        let DeliveryRow { key, status, due_at, attempt_count, response_status, error_code, event_type, created_at } =
+            row;
         let id = DeliveryId::of(event_id, key.endpoint);
         let next_attempt_at = due_at.map(|at| if Due::first_at(at).is_urgent() { created_at } else { at });
         Self {
@@ -103,6 +115,7 @@ impl From<store::Delivery> for Delivery {
             status,
             attempt_count,
             response_status,
+            error_code,
             created_at,
             next_attempt_at,
         }
@@ -134,9 +147,13 @@ impl Service {
         self.engine
             .read(move |tx| {
                 let delivery = find(tx, &caller, id)?;
-                let attempts =
+                let attempts: Vec<_> =
                     tx.attempts(delivery.row.key)?.into_iter().map(|attempt| show(attempt, &caller)).collect();
-                Ok(DeliveryDetail { delivery: delivery.into(), attempts })
+                let error_detail = match delivery.row.error_code {
+                    Some(ErrorCode::Expired) => Some(EXPIRED.into()),
+                    code => code.and(attempts.last()).and_then(|last| last.error_detail.clone()),
+                };
+                Ok(DeliveryDetail { delivery: delivery.into(), error_detail, attempts })
             })
             .await
     }
@@ -163,9 +180,7 @@ fn filter(tx: &mut Tx<'_>, caller: &Caller, query: DeliveryQuery) -> Result<Deli
         endpoints.get_or_insert_with(|| vec![id.seq]).retain(|seq| *seq == id.seq);
     }
     if let Some(id) = query.event {
-        tx.event(id.seq)?
-            .filter(|found| found.id == id && caller.sees_event(found))
-            .ok_or_else(|| Error::not_found("event"))?;
+        crate::events::find(tx, caller, id)?;
     }
     let DeliveryQuery { event, status, event_type, since, until, .. } = query;
     Ok(DeliveryFilter { endpoints, event: event.map(|id| id.seq), status, event_type, period: Period { since, until } })

@@ -1,0 +1,128 @@
+//! Replays feed an endpoint's queue only as fast as it drains, so that fresh events never wait long behind them.
+
+use std::time::Duration;
+
+use foldhash::HashMap;
+use sealpost_model::{DeliveryKey, Due, Pattern, ReplayStatus, Seq, Status, Timestamp};
+use sealpost_store::{Candidate, NewDelivery, Queued, Replay, Result, Tx};
+use tokio::time::sleep;
+
+use super::SLICE_ROWS;
+use crate::{Engine, Snapshot, Target, Work};
+
+/// A portion grows while it is sent and its outcomes are stored within this time, and shrinks otherwise.
+const PORTION_TIME: Duration = Duration::from_millis(45);
+const POLL_BRISK: Duration = Duration::from_millis(4);
+const POLL_SLOW: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy)]
+struct Feed {
+    portion: usize,
+    fed_at: Timestamp,
+}
+
+impl Engine {
+    /// Returns when none of this node's endpoints has a replay to run.
+    pub(super) async fn run_replays(&self) -> Result<()> {
+        let least = self.policy().per_endpoint_concurrency as usize;
+        let mut feeds: HashMap<Seq, Feed> = HashMap::default();
+        loop {
+            let shards = self.node().tenure.lock().sending();
+            let mut running = self.read(|tx| tx.running_replays()).await?;
+            // An endpoint's replays run one after another.
+            let mut busy = foldhash::HashSet::default();
+            running.retain(|replay| shards.covers(replay.endpoint) && busy.insert(replay.endpoint));
+            feeds.retain(|endpoint, _| busy.contains(endpoint));
+            if running.is_empty() {
+                return Ok(());
+            }
+            for Replay { id, endpoint, .. } in running {
+                let feed = feeds.entry(endpoint).or_insert(Feed { portion: least, fed_at: self.now() });
+                // Fresh events are due later, so however many there are, they do not hold the replay up.
+                let fed_at = feed.fed_at;
+                if self.read(move |tx| tx.count_due(&[endpoint], fed_at, least)).await? == [least] {
+                    continue;
+                }
+                let brisk = self.now().since(fed_at) < PORTION_TIME;
+                let portion = if brisk { feed.portion + feed.portion / 4 + 1 } else { feed.portion * 2 / 3 };
+                let portion = portion.min(SLICE_ROWS).max(least);
+                let (queued, fed_at) = self.change(move |work| work.feed_replay(id.seq, portion)).await?;
+                // A stretch with little to send says nothing of the endpoint's speed.
+                *feed = Feed { portion: if queued < portion { portion.min(feed.portion) } else { portion }, fed_at };
+            }
+            let brisk = feeds.values().any(|feed| self.now().since(feed.fed_at) < POLL_SLOW);
+            sleep(if brisk { POLL_BRISK } else { POLL_SLOW }).await;
+        }
+    }
+}
+
+impl Work<'_, '_, '_> {
+    /// Queues up to `portion` deliveries from the next stretch of events. Says how many, and when they are due.
+    pub(crate) fn feed_replay(&mut self, seq: Seq, portion: usize) -> Result<(usize, Timestamp)> {
+        let now = self.tx.now;
+        let Some(mut replay) = self.tx.replay(seq)?.filter(|it| it.finished_at.is_none()) else { return Ok((0, now)) };
+        self.tx.lock_queue();
+        let snapshot = self.snapshot();
+        let open =
+            |target: &&std::sync::Arc<Target>| !target.workspace.as_deref().is_some_and(|id| snapshot.is_closing(id));
+        let Some(target) = snapshot.target(replay.endpoint).filter(open) else {
+            self.tx.save_replay(&Replay { status: ReplayStatus::Cancelled, finished_at: Some(now), ..replay })?;
+            return Ok((0, now));
+        };
+        let (mut chosen, mut examined) = (Vec::new(), 0);
+        while chosen.len() < portion && examined < 2 * SLICE_ROWS && replay.finished_at.is_none() {
+            let limit = (portion - chosen.len()).max(examined.min(SLICE_ROWS));
+            let candidates = self.tx.replay_candidates(&replay, target.workspace.as_deref(), limit)?;
+            if candidates.is_empty() {
+                (replay.status, replay.finished_at) = (ReplayStatus::Finished, Some(now));
+            }
+            for candidate in candidates {
+                if chosen.len() < portion {
+                    (replay.cursor, examined) = (candidate.event, examined + 1);
+                    chosen.extend(Some(candidate).filter(|it| takes(&replay, target, &snapshot, it)));
+                }
+            }
+        }
+        self.queue_again(replay.endpoint, &chosen)?;
+        replay.deliveries += chosen.len();
+        self.tx.save_replay(&replay).map(|()| (chosen.len(), now))
+    }
+
+    fn queue_again(&mut self, endpoint: Seq, chosen: &[Candidate]) -> Result<()> {
+        let now = self.tx.now;
+        let (mut missed, mut waiting, mut finished) = (Vec::new(), Vec::new(), Vec::new());
+        for Candidate { event, event_type, created_at, deliver_at, bytes, status, .. } in chosen {
+            let (key, at) = (DeliveryKey { event: *event, endpoint }, deliver_at.map_or(now, |at| at.max(now)));
+            match status {
+                None => {
+                    let queued = Queued { due: Due { at, event: *event }, bytes: *bytes, ..Queued::default() };
+                    missed.push(NewDelivery { endpoint, queued, event_type, created_at: *created_at });
+                }
+                Some(Status::Retrying) => waiting.push(key),
+                Some(_) => finished.push((key, at)),
+            }
+        }
+        self.tx.note_queues(missed.first().map(|_| endpoint).into_iter())?;
+        self.tx.insert_deliveries(missed.into_iter())?;
+        self.tx.hasten(&waiting)?;
+        self.tx.reopen(&finished)
+    }
+}
+
+fn takes(replay: &Replay, target: &Target, snapshot: &Snapshot, event: &Candidate) -> bool {
+    let routed = || {
+        let offered = snapshot.event_type(&event.event_type).is_some_and(|(_, known)| !known.hidden);
+        offered && target.subscribes_to(&event.event_type) && !(event.instance_scope && target.workspace.is_some())
+    };
+    let named = replay.types.is_empty() || replay.types.iter().any(|it| Pattern::new(it).matches(&event.event_type));
+    event.sendable && named && replay.which.takes(event.status) && (event.status.is_some() || routed())
+}
+
+/// Adds to `replay` what it would queue from its next stretch of events, and says whether there were any.
+pub fn count_replay(engine: &Engine, tx: &mut Tx<'_>, replay: &mut Replay) -> Result<bool> {
+    let Some(target) = engine.snapshot().target(replay.endpoint).cloned() else { return Ok(false) };
+    let candidates = tx.replay_candidates(replay, target.workspace.as_deref(), 10 * SLICE_ROWS)?;
+    let snapshot = engine.snapshot();
+    replay.deliveries += candidates.iter().filter(|it| takes(replay, &target, &snapshot, it)).count();
+    Ok(candidates.last().map(|last| replay.cursor = last.event).is_some())
+}

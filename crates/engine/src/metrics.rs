@@ -1,0 +1,97 @@
+//! Prometheus metrics. No label holds a workspace, an endpoint or anything else that users name.
+
+use std::time::Duration;
+
+use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+use sealpost_model::{Due, ErrorCode, Timestamp};
+use sealpost_store::{Outcome, Result};
+
+use crate::Engine;
+use crate::schedule::Flight;
+
+/// This node's own, since it started.
+pub(crate) struct Metrics {
+    pub accepted: Counter,
+    pub pruned: Counter,
+    pub commit: Histogram,
+    pub commit_failures: Counter,
+    attempts: Family<[(&'static str, &'static str); 1], Counter>,
+    delay: Histogram,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let attempts: Family<_, Counter> = Family::default();
+        // A series that starts at zero shows its first rise in `rate`.
+        let codes = ErrorCode::ALL.iter().filter(|code| **code != ErrorCode::Expired).map(|code| Some(*code));
+        codes.chain([None]).for_each(|code| drop(attempts.get_or_create(&outcome_label(code))));
+        Self {
+            accepted: Counter::default(),
+            pruned: Counter::default(),
+            commit: Histogram::new(exponential_buckets(0.000_25, 2.0, 16)),
+            commit_failures: Counter::default(),
+            attempts,
+            delay: Histogram::new(exponential_buckets(0.001, 4.0, 12)),
+        }
+    }
+}
+
+fn outcome_label(code: Option<ErrorCode>) -> [(&'static str, &'static str); 1] {
+    [("outcome", code.map_or("succeeded", ErrorCode::as_str))]
+}
+
+impl Metrics {
+    pub fn note_attempt(&self, flight: &Flight, Outcome { attempt, .. }: &Outcome) {
+        self.attempts.get_or_create(&outcome_label(attempt.error_code)).inc();
+        if attempt.number == 1 && !flight.queued.due.is_urgent() {
+            self.delay.observe(attempt.started_at.since(flight.queued.due.at).as_secs_f64());
+        }
+    }
+}
+
+impl Engine {
+    /// In the OpenMetrics text format. Where the store is away, the figures that come from it are left out.
+    pub async fn metrics(&self) -> String {
+        let Metrics { accepted, pruned, commit, commit_failures, attempts, delay } = &self.node().metrics;
+        let mut registry = Registry::with_prefix("sealpost");
+        registry.register("events_accepted", "Events that this node stored", accepted.clone());
+        registry.register("events_pruned", "Events that this node removed after their retention", pruned.clone());
+        registry.register("attempts", "Attempts that this node made, by outcome", attempts.clone());
+        registry.register("delivery_delay_seconds", "From when a delivery is due to its first attempt", delay.clone());
+        registry.register("commit_seconds", "The time that a commit of events or outcomes took", commit.clone());
+        registry.register("commit_failures", "Commits of events or outcomes that failed", commit_failures.clone());
+        registry.register(
+            "ready",
+            "Whether this node can store and deliver",
+            ConstGauge::new(i64::from(self.is_ready().await)),
+        );
+        if let Ok((backlog, oldest)) = self.backlog().await {
+            registry.register("backlog", "Unfinished deliveries in the whole store", ConstGauge::new(backlog as i64));
+            let help = "How long the longest-due delivery of an enabled endpoint has been due";
+            registry.register("backlog_oldest_age_seconds", help, ConstGauge::new(oldest.as_secs_f64()));
+        }
+        let mut text = String::new();
+        encode(&mut text, &registry).expect("writing to a string cannot fail");
+        text
+    }
+
+    async fn backlog(&self) -> Result<(usize, Duration)> {
+        let (queues, counts) = self
+            .read(|tx| {
+                let queues = tx.queues()?;
+                let endpoints: Vec<_> = queues.iter().map(|(endpoint, _)| *endpoint).collect();
+                tx.count_due(&endpoints, Timestamp(i64::MAX), usize::MAX).map(|counts| (queues, counts))
+            })
+            .await?;
+        let snapshot = self.snapshot();
+        let sent = queues
+            .iter()
+            .filter(|(seq, at)| *at > Due::MANUAL_RETRY && snapshot.target(*seq).is_some_and(|it| it.enabled));
+        Ok((counts.iter().sum(), sent.map(|(_, at)| self.now().since(*at)).max().unwrap_or_default()))
+    }
+}

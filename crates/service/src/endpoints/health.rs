@@ -1,0 +1,78 @@
+//! How an endpoint is doing.
+
+use sealpost_model::{Health, Timestamp};
+use sealpost_store::{self as store, Tx};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Endpoint;
+use crate::Result;
+
+/// Counting is a walk along the queue, so it has an end.
+const BACKLOG_COUNTED: usize = 2_000_000;
+const BACKLOG_COUNTED_IN_LISTS: usize = 10_000;
+
+#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Healthy,
+    /// Its attempts have failed for 15 minutes, with no success between.
+    Failing,
+    Disabled,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct EndpointHealth {
+    pub state: State,
+    /// When the attempts began that have all failed since.
+    #[schema(required)]
+    pub failing_since: Option<Timestamp>,
+    /// The last of those failures: its error code, or `HTTP` and the status.
+    #[schema(required)]
+    pub last_error: Option<String>,
+    /// Unfinished deliveries.
+    pub backlog: usize,
+    /// The count stopped there: at 10,000 in a list, and otherwise at 2,000,000.
+    pub backlog_capped: bool,
+    /// In this hour and the 23 before, as are the rate and the latency.
+    pub attempts: i64,
+    /// From 0 to 1; `null` without attempts.
+    #[schema(required)]
+    pub success_rate: Option<f64>,
+    /// The mean duration of an attempt.
+    #[schema(required)]
+    pub latency_ms: Option<f64>,
+}
+
+pub(super) fn with_health(
+    tx: &mut Tx<'_>,
+    endpoints: Vec<store::Endpoint>,
+    in_list: bool,
+    now: Timestamp,
+) -> Result<Vec<Endpoint>> {
+    let seqs: Vec<_> = endpoints.iter().map(|endpoint| endpoint.id.seq).collect();
+    let limit = if in_list { BACKLOG_COUNTED_IN_LISTS } else { BACKLOG_COUNTED };
+    let (backlogs, totals) = (tx.count_due(&seqs, Timestamp(i64::MAX), limit)?, tx.totals_of_day(&seqs, now)?);
+    let troubled = tx.health_of(seqs)?;
+    let show = |((endpoint, backlog), totals): ((store::Endpoint, usize), store::Totals)| {
+        let run =
+            troubled.iter().find(|(seq, health)| *seq == endpoint.id.seq && health.since.is_some()).map(|it| &it.1);
+        let mean = |sum: i64| (totals.attempts > 0).then(|| sum as f64 / totals.attempts as f64);
+        let health = EndpointHealth {
+            state: match endpoint.enabled {
+                false => State::Disabled,
+                true if run.is_some_and(Health::is_failing) => State::Failing,
+                true => State::Healthy,
+            },
+            failing_since: run.and_then(|run| run.since),
+            last_error: run.map(|run| run.reason.clone()),
+            backlog,
+            backlog_capped: backlog == limit,
+            attempts: totals.attempts,
+            success_rate: mean(totals.successes),
+            latency_ms: mean(totals.duration_ms),
+        };
+        Endpoint { health: Some(health), ..endpoint.into() }
+    };
+    Ok(endpoints.into_iter().zip(backlogs).zip(totals).map(show).collect())
+}

@@ -1,0 +1,83 @@
+//! An event's data: the one way to read it back, and erasing it.
+
+use sealpost_engine::Work;
+use sealpost_model::{EventId, Permission, Seq, limits};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::ToSchema;
+
+use crate::caller::unknown_workspace;
+use crate::{Caller, Code, Error, Result, Service, events, fields};
+
+/// Events erased in one transaction.
+const SLICE_EVENTS: usize = 500;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewErasure {
+    pub workspace: String,
+    pub tag: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Erasure {
+    /// How many events have the tag. None of them has data any more.
+    pub events: usize,
+}
+
+pub(crate) fn erased() -> Error {
+    Error::new(Code::Erased, "This event's data has been erased. Publish a new event to send it again.")
+}
+
+impl Service {
+    /// Byte for byte as it was published.
+    pub async fn event_data(&self, caller: &Caller, id: EventId) -> Result<Vec<u8>> {
+        caller.require(Permission::Manage)?;
+        let caller = caller.clone();
+        self.engine
+            .change(move |work| {
+                let event = events::find(work.tx, &caller, id)?;
+                let data = work.tx.events_to_send(&[id.seq])?.pop().ok_or_else(erased)?.data;
+                caller.did("event.data_viewed", events::owner(&event), id).save(work.tx).map(|()| data)
+            })
+            .await
+    }
+
+    pub async fn erase_event(&self, caller: &Caller, id: EventId) -> Result<()> {
+        caller.require(Permission::Manage)?;
+        let caller = caller.clone();
+        self.engine
+            .change(move |work| {
+                let event = events::find(work.tx, &caller, id)?;
+                work.tx.erase_events(&[id.seq])?;
+                caller.did("event.erased", events::owner(&event), id).save(work.tx)
+            })
+            .await
+    }
+
+    /// Returns once all are erased. If it is cut short, making it again finishes it.
+    pub async fn erase_tag(&self, caller: &Caller, NewErasure { workspace, tag }: NewErasure) -> Result<Erasure> {
+        caller.require(Permission::Manage)?;
+        caller.narrow(Some(workspace.clone()))?;
+        fields::filled_line("tag", &tag, limits::TAG_CHARS)?;
+        let (mut after, mut events) = (Some(Seq(0)), 0);
+        while let Some(from) = after {
+            let (caller, workspace, tag) = (caller.clone(), workspace.clone(), tag.clone());
+            let erase = move |work: &mut Work<'_, '_, '_>| {
+                work.snapshot().workspace(&workspace).ok_or_else(unknown_workspace)?;
+                let found = work.tx.tagged_events(&workspace, &tag, from, SLICE_EVENTS)?;
+                let visible = found.iter().filter(|(_, instance_scope)| !instance_scope || caller.sees(None));
+                let visible: Vec<_> = visible.map(|(seq, _)| *seq).collect();
+                work.tx.erase_events(&visible)?;
+                if from == Seq(0) || !visible.is_empty() {
+                    let details = json!({"tag": tag, "events": visible.len()});
+                    caller.did("tag.erased", Some(&workspace), &workspace).with(details).save(work.tx)?;
+                }
+                Ok::<_, Error>((found.get(SLICE_EVENTS - 1).map(|(last, _)| *last), visible.len()))
+            };
+            let (next, count) = self.engine.slice(erase).await?;
+            (after, events) = (next, events + count);
+        }
+        Ok(Erasure { events })
+    }
+}
