@@ -11,6 +11,7 @@ mod workload;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -21,7 +22,9 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::report::Results;
+use crate::run::Runner;
 use crate::sender::Kind;
+use crate::workload::Workload;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -62,6 +65,15 @@ struct Options {
     /// Deliveries that wait in `backlog`
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(50_000..=10_000_000))]
     backlog: u64,
+    /// Deliveries stored in `history`
+    #[arg(long, default_value_t = 10_000_000, value_parser = value_parser!(u64).range(10_000..=100_000_000))]
+    history: u64,
+    /// Expired events in `retention`
+    #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1_000..=10_000_000))]
+    expired: u64,
+    /// Deliveries replayed in `replay`
+    #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1_000..=10_000_000))]
+    replayed: u64,
     /// A PostgreSQL server, on which each run creates and drops a database [default: SQLite]
     #[arg(long, value_name = "URL")]
     database_url: Option<Url>,
@@ -77,6 +89,10 @@ struct Options {
 }
 
 impl Options {
+    fn publishing_time(&self) -> Duration {
+        Duration::from_secs(self.seconds)
+    }
+
     fn measures(&self, kind: Kind) -> bool {
         match self.only.as_slice() {
             [] => kind != Kind::Svix || self.svix_url.is_some(),
@@ -108,22 +124,30 @@ async fn benchmark(mut options: Options) -> Result<()> {
     if options.binary.is_none() && options.measures(Kind::Sealpost) {
         options.binary = Some(sender::build_sealpost().await?);
     }
+    let mut runner = Runner::new(&options);
+    let results = run_rounds(&mut runner, &workloads, &options).await;
+    let cleaned = runner.clean_up().await;
+    let results = results?;
+    print!("{}", report::markdown(&workloads, &results, &options));
+    ensure!(results.failures() == 0, "{} of the runs failed", results.failures());
+    cleaned
+}
+
+async fn run_rounds(runner: &mut Runner<'_>, workloads: &[Workload], options: &Options) -> Result<Results> {
     let interrupted = on_interrupt()?;
     let mut results = Results::default();
     // Rounds are outermost, so that a noisy minute weighs on both sides of every ratio.
     for round in 1..=options.runs {
-        for workload in &workloads {
+        for workload in workloads {
             for kind in workload.senders().filter(|kind| options.measures(*kind)) {
-                let outcome = run::once(workload, kind, &options, &interrupted).await;
+                let outcome = runner.once(workload, kind, &interrupted).await;
                 ensure!(!interrupted.is_cancelled(), "interrupted");
                 eprintln!("[{round}/{}] {} on {kind}: {}", options.runs, workload.name, report::progress(&outcome));
                 results.add(workload.name, kind, outcome.ok());
             }
         }
     }
-    print!("{}", report::markdown(&workloads, &results, &options));
-    ensure!(results.failures() == 0, "{} of the runs failed", results.failures());
-    Ok(())
+    Ok(results)
 }
 
 /// Turns SIGINT and SIGTERM into a cancellation, so that the current run still cleans up.

@@ -25,6 +25,8 @@ pub struct Workload {
     pub answer_after: Duration,
     pub baselines: &'static [Kind],
     pub targets: &'static [Target],
+    /// Figures that are reported and have no target.
+    pub also_shown: &'static [Metric],
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +39,12 @@ pub enum Plan {
     Idle,
     /// Publish to a closed port, restart the sender, then open the port.
     Backlog,
+    /// Flood a store with a long history, then time its lists.
+    History,
+    /// Flood while expired events are pruned.
+    Retention,
+    /// Publish steadily while finished deliveries are replayed.
+    Replay,
 }
 
 /// A figure should be a factor times a reference, or better.
@@ -78,11 +86,13 @@ pub const SINGLE: Workload = Workload {
     answer_after: Duration::ZERO,
     baselines: &[Kind::Relay, Kind::Svix],
     targets: &[target(Rate, 20.0, 10.0, Svix("single")), target(Rate, 0.70, 0.35, Relay)],
+    also_shown: &[],
 };
 
 const BESIDE_RELAY: Workload = Workload { baselines: &[Kind::Relay], ..SINGLE };
 const ALONE: Workload = Workload { baselines: &[], ..SINGLE };
-const STEADY_200_A_SECOND: Plan = Plan::Paced(Duration::from_millis(5));
+pub const STEADY_INTERVAL: Duration = Duration::from_millis(5);
+const STEADY_200_A_SECOND: Plan = Plan::Paced(STEADY_INTERVAL);
 /// The default 2,048 attempts in flight on a node, each of 100 ms.
 const SLOW_RATE_LIMIT: f64 = 20_480.0;
 
@@ -154,6 +164,26 @@ const WORKLOADS: &[Workload] = &[
             target(RestartSeconds, 2.0, 2.0, Unit),
             target(Rate, 1.0, 1.0, Own("single")),
         ],
+        ..ALONE
+    },
+    Workload {
+        name: "history",
+        plan: Plan::History,
+        targets: &[target(Rate, 0.8, 0.8, Own("single")), target(SlowestListMs, 20.0, 20.0, Unit)],
+        ..ALONE
+    },
+    Workload {
+        name: "retention",
+        plan: Plan::Retention,
+        targets: &[target(Rate, 0.7, 0.7, Own("single")), target(PrunedPerPublished, 1.0, 1.0, Unit)],
+        also_shown: &[PruneRate],
+        ..ALONE
+    },
+    Workload {
+        name: "replay",
+        plan: Plan::Replay,
+        targets: &[target(P99DelayMs, 50.0, 50.0, Unit)],
+        also_shown: &[Rate, EarlyMemoryMb, MemoryMb],
         ..ALONE
     },
 ];

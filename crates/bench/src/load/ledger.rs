@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 
-use super::payload::Stamp;
+use super::payload::{Stamp, Tag};
 use crate::workload::Workload;
 
 /// Publishing stops here, which bounds the ledger and the sender's store.
@@ -17,6 +17,8 @@ const MAX_SILENCE: Duration = Duration::from_secs(75);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 pub struct Ledger {
+    /// Of the events that it counts.
+    pub tag: Tag,
     workspaces: u64,
     endpoints_per_workspace: u64,
     arrivals: Mutex<Arrivals>,
@@ -35,9 +37,9 @@ pub struct Arrivals {
 }
 
 impl Ledger {
-    pub fn new(workload: &Workload) -> Self {
+    pub fn new(workload: &Workload, tag: Tag) -> Self {
         let Workload { workspaces, endpoints_per_workspace, .. } = *workload;
-        Self { workspaces, endpoints_per_workspace, arrivals: Mutex::default() }
+        Self { tag, workspaces, endpoints_per_workspace, arrivals: Mutex::default() }
     }
 
     /// Endpoints are numbered through all workspaces, and events go to the workspaces in turn.
@@ -63,17 +65,15 @@ impl Ledger {
         self.arrivals.lock().strays += 1;
     }
 
-    /// Waits until every delivery of the first `events` has arrived, and fails if one does not.
+    /// Waits until so many deliveries have arrived, or no more do.
+    pub async fn reach(&self, deliveries: usize) {
+        await_count(deliveries, || self.arrivals.lock().count()).await;
+    }
+
+    /// Waits until every delivery of the first `events` has arrived, and fails if one does not. Then it starts afresh.
     pub async fn wait_for(&self, events: u64) -> Result<Arrivals> {
         let expected = (events * self.endpoints_per_workspace) as usize;
-        let mut progress = (0, tokio::time::Instant::now());
-        while progress.0 < expected && progress.1.elapsed() < MAX_SILENCE {
-            tokio::time::sleep(POLL_INTERVAL).await;
-            let count = self.arrivals.lock().count();
-            if count > progress.0 {
-                progress = (count, tokio::time::Instant::now());
-            }
-        }
+        self.reach(expected).await;
         let arrivals = std::mem::take(&mut *self.arrivals.lock());
         let lost = expected - arrivals.seen.iter().take(expected).filter(|seen| **seen).count();
         let strays = arrivals.strays as usize + arrivals.count() - (expected - lost);
@@ -83,14 +83,37 @@ impl Ledger {
     }
 }
 
+/// Waits until the count reaches `expected` or has stopped growing, and returns it.
+pub async fn await_count(expected: usize, count: impl Fn() -> usize) -> usize {
+    let mut progress = (count(), tokio::time::Instant::now());
+    while progress.0 < expected && progress.1.elapsed() < MAX_SILENCE {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        let count = count();
+        if count > progress.0 {
+            progress = (count, tokio::time::Instant::now());
+        }
+    }
+    progress.0
+}
+
 impl Arrivals {
     pub fn count(&self) -> usize {
         self.times.len()
     }
 
+    pub fn last(&self) -> Instant {
+        self.times[self.count() - 1]
+    }
+
+    pub fn delays_ms_of_published_before(&self, end: Instant) -> Vec<f64> {
+        let is_early =
+            |(arrived, delay_ms): &(&Instant, &f64)| **arrived < end + Duration::from_secs_f64(*delay_ms / 1e3);
+        self.times.iter().zip(&self.delays_ms).filter(is_early).map(|(_, delay_ms)| *delay_ms).collect()
+    }
+
     /// Distinct deliveries a second, from `start` to the last arrival.
     pub fn rate_since(&self, start: Instant) -> f64 {
-        self.count() as f64 / (self.times[self.count() - 1] - start).as_secs_f64()
+        self.count() as f64 / (self.last() - start).as_secs_f64()
     }
 
     /// Distinct deliveries a second, from the first arrival until `share` of them had arrived.
@@ -107,7 +130,7 @@ mod tests {
 
     /// Two events for two workspaces of two endpoints. Each arrival is a sequence, an endpoint and a second.
     async fn settle(start: Instant, arrivals: &[(u64, u64, u64)]) -> Result<Arrivals, String> {
-        let ledger = Ledger::new(&Workload { workspaces: 2, endpoints_per_workspace: 2, ..SINGLE });
+        let ledger = Ledger::new(&Workload { workspaces: 2, endpoints_per_workspace: 2, ..SINGLE }, Tag::random());
         for &(sequence, endpoint, second) in arrivals {
             ledger.record(&Stamp { sequence, published: start }, endpoint, start + Duration::from_secs(second));
         }
@@ -122,6 +145,15 @@ mod tests {
         assert_eq!(arrivals.delays_ms, [4e3, 5e3, 8e3, 40e3]);
         assert_eq!(arrivals.rate_since(start), 0.1);
         assert_eq!(arrivals.drain_rate(0.75), 0.5, "neither the wait for the first nor the straggler counts");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_delay_counts_by_when_its_event_was_published() {
+        let (start, ledger) = (Instant::now(), Ledger::new(&SINGLE, Tag::random()));
+        let at = |second| start + Duration::from_secs(second);
+        ledger.record(&Stamp { sequence: 1, published: at(6) }, 0, at(7));
+        ledger.record(&Stamp { sequence: 0, published: at(4) }, 0, at(9));
+        assert_eq!(ledger.wait_for(2).await.unwrap().delays_ms_of_published_before(at(5)), [5e3]);
     }
 
     #[tokio::test(start_paused = true)]

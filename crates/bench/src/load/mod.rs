@@ -5,7 +5,7 @@ mod payload;
 mod publisher;
 mod receiver;
 
-pub use ledger::Ledger;
+pub use ledger::{Arrivals, Ledger};
 pub use payload::Tag;
-pub use publisher::{Extent, publish};
-pub use receiver::Receiver;
+pub use publisher::{Extent, Published, publish};
+pub use receiver::{REFUSE_MARK, Receiver, SINK_PATH};

@@ -8,6 +8,7 @@ use anyhow::Result;
 use bytes::BytesMut;
 use http::{Method, StatusCode};
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
 use super::ledger::MAX_EVENTS;
 use super::payload::{Stamp, Tag};
@@ -16,7 +17,6 @@ use crate::sender::{Api, CONNECTIONS, Connection};
 /// Lets every publisher start before the first paced request is due.
 const PACING_LEAD: Duration = Duration::from_millis(20);
 
-#[derive(Clone, Copy)]
 pub enum Extent {
     /// As fast as the sender accepts, for this long.
     Flood(Duration),
@@ -24,6 +24,10 @@ pub enum Extent {
     Events(u64),
     Paced {
         time: Duration,
+        interval: Duration,
+    },
+    PacedUntil {
+        stop: CancellationToken,
         interval: Duration,
     },
 }
@@ -79,6 +83,7 @@ impl Publishing {
         // The deadline comes before a number is taken, so that the numbers sent have no gaps.
         let max_events = match self.extent {
             Extent::Flood(time) if now >= self.started + time => return None,
+            Extent::PacedUntil { ref stop, .. } if stop.is_cancelled() => return None,
             Extent::Events(events) => events,
             _ => MAX_EVENTS,
         };
@@ -86,7 +91,11 @@ impl Publishing {
         if request * self.api.workload.events_per_request >= max_events {
             return None;
         }
-        let Extent::Paced { time, interval } = self.extent else { return Some((request, now)) };
+        let (time, interval) = match self.extent {
+            Extent::Paced { time, interval } => (time, interval),
+            Extent::PacedUntil { interval, .. } => (Duration::MAX, interval),
+            Extent::Flood(_) | Extent::Events(_) => return Some((request, now)),
+        };
         let offset = interval * request as u32;
         let due = self.started + PACING_LEAD + offset;
         if offset >= time {

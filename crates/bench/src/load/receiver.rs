@@ -3,9 +3,10 @@
 use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use http::{Request, Response, StatusCode};
 use http_body_util::{BodyExt, Empty};
@@ -20,10 +21,14 @@ use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Ledger, Tag};
+use super::Ledger;
+use super::ledger::await_count;
 use crate::sender::HANGING_PATH;
 use crate::workload::Workload;
 
+/// Deliveries here are only counted. Those with the mark in their data are answered 400.
+pub const SINK_PATH: &str = "/sink";
+pub const REFUSE_MARK: &str = "please-refuse";
 /// Every format's envelope and the stamp fit in this much of a body.
 const STAMP_WITHIN_BYTES: usize = 384;
 /// A sender may open all its connections at once.
@@ -40,20 +45,21 @@ pub struct Receiver {
 
 struct Endpoints {
     workload: Workload,
-    tag: Tag,
-    ledger: Arc<Ledger>,
+    /// A request that belongs to neither is a stray of the first.
+    ledgers: [Arc<Ledger>; 2],
+    sunk: AtomicUsize,
     tls: Option<TlsAcceptor>,
 }
 
 impl Receiver {
     /// Takes a port, which refuses connections until [`Self::open`].
-    pub fn bind(workload: &Workload, tag: Tag, ledger: Arc<Ledger>) -> Result<Self> {
+    pub fn bind(workload: &Workload, ledgers: [Arc<Ledger>; 2]) -> Result<Self> {
         let socket = TcpSocket::new_v4()?;
         socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
         let base_url = format!("{}://{}", if workload.tls { "https" } else { "http" }, socket.local_addr()?);
         let authority = workload.tls.then(Authority::generate);
         let tls = authority.as_ref().map(|authority| authority.acceptor(&["127.0.0.1"], "http/1.1"));
-        let endpoints = Arc::new(Endpoints { workload: *workload, tag, ledger, tls });
+        let endpoints = Arc::new(Endpoints { workload: *workload, ledgers, sunk: AtomicUsize::new(0), tls });
         Ok(Self { closed: Some(socket), base_url, authority, endpoints, accepting: None })
     }
 
@@ -63,6 +69,13 @@ impl Receiver {
 
     pub fn ca_file(&self) -> Option<&Path> {
         self.authority.as_ref().map(Authority::ca_file)
+    }
+
+    /// Waits until the sink has had so many requests, and fails if they stop coming.
+    pub async fn await_sunk(&self, expected: u64) -> Result<()> {
+        let sunk = await_count(expected as usize, || self.endpoints.sunk.load(Relaxed)).await;
+        ensure!(sunk as u64 >= expected, "only {sunk} of {expected} deliveries arrived");
+        Ok(())
     }
 
     /// Serves until dropped.
@@ -114,18 +127,28 @@ impl Endpoints {
         if head.uri.path() == HANGING_PATH {
             std::future::pending::<()>().await;
         }
+        if head.uri.path() == SINK_PATH {
+            self.sunk.fetch_add(1, Relaxed);
+            let refuses = memchr::memmem::find(&start, REFUSE_MARK.as_bytes()).is_some();
+            return Ok(response(if refuses { StatusCode::BAD_REQUEST } else { StatusCode::NO_CONTENT }));
+        }
         let endpoint = head.uri.path().trim_start_matches('/').parse();
-        match (self.tag.read_stamp(&start), endpoint) {
-            (Some(stamp), Ok(endpoint)) if body_bytes >= self.workload.data_bytes => {
-                self.ledger.record(&stamp, endpoint, Instant::now());
+        let stamped = self.ledgers.iter().find_map(|ledger| Some((ledger, ledger.tag.read_stamp(&start)?)));
+        match (stamped, endpoint) {
+            (Some((ledger, stamp)), Ok(endpoint)) if body_bytes >= self.workload.data_bytes => {
+                ledger.record(&stamp, endpoint, Instant::now());
             }
-            _ => self.ledger.record_stray(),
+            _ => self.ledgers[0].record_stray(),
         }
         if !self.workload.answer_after.is_zero() {
             tokio::time::sleep(self.workload.answer_after).await;
         }
-        let mut response = Response::new(Empty::new());
-        *response.status_mut() = StatusCode::NO_CONTENT;
-        Ok(response)
+        Ok(response(StatusCode::NO_CONTENT))
     }
+}
+
+fn response(status: StatusCode) -> Response<Empty<Bytes>> {
+    let mut response = Response::new(Empty::new());
+    *response.status_mut() = status;
+    response
 }

@@ -7,9 +7,9 @@ use anyhow::Result;
 pub use results::{Figures, Metric, Results, percentile};
 
 use crate::Options;
-use crate::run::TIMED_BACKLOG_SHARE;
+use crate::run;
 use crate::sender::Kind;
-use crate::workload::{Plan, Reference, Workload};
+use crate::workload::{Reference, Workload};
 use results::Verdict;
 
 const ABSENT: &str = "-";
@@ -32,21 +32,18 @@ pub fn markdown(workloads: &[Workload], results: &Results, options: &Options) ->
 
     let targets = workloads.iter().flat_map(|workload| target_rows(workload, results, on_postgres));
     text += &table(["workload", "figure", "Sealpost", "relay", "Svix", "ratio", "target", "verdict"], targets);
-    if workloads.iter().any(|workload| matches!(workload.plan, Plan::Backlog)) {
-        text += &format!(
-            "\n`backlog`: {} deliveries; the restart follows a SIGKILL. The rate runs from the first arrival until \
-             {}% have arrived. The rest may be waiting out a backoff, and must arrive too.\n",
-            number(options.backlog as f64),
-            TIMED_BACKLOG_SHARE * 100.0,
-        );
+    for workload in workloads {
+        text.extend(run::note(workload, options).map(|note| format!("\n`{}`: {note}\n", workload.name)));
     }
-    text += "\nCPU microseconds for each delivery, without a database server's:\n\n";
-    let costs = workloads.iter().map(|workload| cpu_row(workload, results));
+    text += "\nCPU microseconds for each delivery, and the store's growth for each event with its deliveries, without \
+             the write-ahead log. PostgreSQL's time is that of the whole server, where it runs on this machine.\n\n";
+    let costs = workloads.iter().map(|workload| cost_row(workload, results));
     let costs = costs.filter(|row| row[1..].iter().any(|cell| cell != ABSENT));
-    text + &table(["workload", "Sealpost", "benchmark beside it", "relay", "benchmark beside it"], costs)
+    let beside = "benchmark beside it";
+    text + &table(["workload", "Sealpost", "PostgreSQL", beside, "relay", beside, "bytes stored"], costs)
 }
 
-/// A row for each metric that has a target. Of several targets, the first whose reference was measured decides.
+/// A row for each metric that is shown. Of several targets, the first whose reference was measured decides.
 fn target_rows(workload: &Workload, results: &Results, on_postgres: bool) -> Vec<[String; 8]> {
     let row = |verdicts: &[Verdict]| {
         let metric = verdicts[0].target.metric;
@@ -71,18 +68,27 @@ fn target_rows(workload: &Workload, results: &Results, on_postgres: bool) -> Vec
             verdict.to_owned(),
         ]
     };
+    let plain_row = |metric: &Metric| {
+        let mut row = [ABSENT; 8].map(str::to_owned);
+        let figure = cell(results, workload, Kind::Sealpost, *metric);
+        row[..3].clone_from_slice(&[format!("`{}`", workload.name), label(*metric).to_owned(), figure]);
+        row
+    };
     let verdicts = results.judge(workload, on_postgres);
-    verdicts.chunk_by(|one, next| one.target.metric == next.target.metric).map(row).collect()
+    let judged = verdicts.chunk_by(|one, next| one.target.metric == next.target.metric).map(row);
+    judged.chain(workload.also_shown.iter().map(plain_row)).collect()
 }
 
-fn cpu_row(workload: &Workload, results: &Results) -> [String; 5] {
+fn cost_row(workload: &Workload, results: &Results) -> [String; 7] {
     let figure = |kind, metric| cell(results, workload, kind, metric);
     [
         format!("`{}`", workload.name),
         figure(Kind::Sealpost, Metric::SenderCpuMicros),
+        figure(Kind::Sealpost, Metric::DatabaseCpuMicros),
         figure(Kind::Sealpost, Metric::BenchmarkCpuMicros),
         figure(Kind::Relay, Metric::SenderCpuMicros),
         figure(Kind::Relay, Metric::BenchmarkCpuMicros),
+        figure(Kind::Sealpost, Metric::StoredBytes),
     ]
 }
 
@@ -108,16 +114,22 @@ fn label(metric: Metric) -> &'static str {
         Metric::MedianDelayMs => "median ms",
         Metric::P99DelayMs => "p99 ms",
         Metric::RestartSeconds => "restart s",
+        Metric::SlowestListMs => "slowest list ms",
+        Metric::PruneRate => "events pruned/s",
+        Metric::PrunedPerPublished => "pruned for each published",
+        Metric::EarlyMemoryMb => "early MB",
         Metric::MemoryMb => "MB",
         Metric::PeakMemoryMb => "peak MB",
         Metric::SenderCpuMicros => "sender CPU µs",
         Metric::BenchmarkCpuMicros => "benchmark CPU µs",
+        Metric::DatabaseCpuMicros => "PostgreSQL CPU µs",
+        Metric::StoredBytes => "bytes an event",
         Metric::Duplicates => "duplicates",
     }
 }
 
 /// Three digits or more, with thousands set apart and no trailing zeros.
-fn number(value: f64) -> String {
+pub fn number(value: f64) -> String {
     if value < 100.0 {
         let decimals = [1.0, 10.0].iter().filter(|limit| value < **limit).count() + 1;
         return format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned();

@@ -11,10 +11,16 @@ pub enum Metric {
     MedianDelayMs,
     P99DelayMs,
     RestartSeconds,
+    SlowestListMs,
+    PruneRate,
+    PrunedPerPublished,
+    EarlyMemoryMb,
     MemoryMb,
     PeakMemoryMb,
     SenderCpuMicros,
+    DatabaseCpuMicros,
     BenchmarkCpuMicros,
+    StoredBytes,
     Duplicates,
 }
 
@@ -82,7 +88,7 @@ impl Results {
 
 impl Metric {
     pub fn more_is_better(self) -> bool {
-        self == Metric::Rate
+        matches!(self, Metric::Rate | Metric::PruneRate | Metric::PrunedPerPublished)
     }
 }
 

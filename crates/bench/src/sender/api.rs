@@ -3,13 +3,14 @@
 use std::net::SocketAddr;
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytes::BytesMut;
 use futures_util::future::try_join_all;
 use http::{Method, StatusCode, Uri};
-use serde_json::{Value, json};
+use serde_json::json;
 use uuid::Uuid;
 
+use super::connection::uri;
 use super::{Connection, Kind};
 use crate::load::Tag;
 use crate::workload::Workload;
@@ -25,6 +26,7 @@ pub struct Api {
     pub(super) nodes: Vec<SocketAddr>,
     pub(super) token: String,
     is_svix: bool,
+    batch_uri: Uri,
     workspaces: Vec<Workspace>,
 }
 
@@ -45,13 +47,35 @@ impl Api {
                 // By default Svix would echo the payload, which Sealpost does not.
                 (format!("app/{id}/msg?with_content=false"), format!(r#"{{"eventType":"{EVENT_TYPE}","payload":"#))
             } else {
-                let path = if workload.events_per_request > 1 { "events/batch" } else { "events" };
-                (path.to_owned(), format!(r#"{{"workspace":"{id}","type":"{EVENT_TYPE}","data":"#))
+                ("events".to_owned(), format!(r#"{{"workspace":"{id}","type":"{EVENT_TYPE}","data":"#))
             };
             Ok(Workspace { id, publish_uri: uri(&publish_path)?, event_opening })
         };
         let workspaces = (0..workload.workspaces).map(workspace).collect::<Result<_>>()?;
-        Ok(Self { workload: *workload, nodes: Vec::new(), token: String::new(), is_svix, workspaces })
+        Ok(Self {
+            workload: *workload,
+            nodes: Vec::new(),
+            token: String::new(),
+            is_svix,
+            batch_uri: uri("events/batch")?,
+            workspaces,
+        })
+    }
+
+    pub async fn connect(&self) -> Result<Connection> {
+        Connection::open(self.nodes[0], &self.token).await
+    }
+
+    /// A Prometheus metric without labels, summed over the nodes.
+    pub async fn metric(&self, name: &str) -> Result<f64> {
+        let mut sum = 0.0;
+        for node in &self.nodes {
+            let mut connection = Connection::open(*node, &self.token).await?;
+            let page = connection.call(Method::GET, Uri::from_static("/metrics"), "".into(), &[StatusCode::OK]).await?;
+            let value = str::from_utf8(&page)?.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+            sum += value.with_context(|| format!("the metrics lack `{name}`"))?.parse::<f64>()?;
+        }
+        Ok(sum)
     }
 
     /// Opens the publishing connections, spread over the nodes.
@@ -85,24 +109,24 @@ impl Api {
             out.extend_from_slice(b"}");
         }
         out.extend_from_slice(if is_batch { b"]}" } else { b"" });
-        workspace(events.start).publish_uri.clone()
+        if is_batch { self.batch_uri.clone() } else { workspace(events.start).publish_uri.clone() }
     }
 
     /// Creates the event type, the workspaces and their endpoints.
     pub async fn set_up(&self, receiver_url: &str) -> Result<()> {
-        let mut connection = Connection::open(self.nodes[0], &self.token).await?;
+        let mut connection = self.connect().await?;
         if self.is_svix {
             let body = json!({"name": EVENT_TYPE, "description": "Published by a benchmark"}).to_string();
             let exists = [StatusCode::CREATED, StatusCode::CONFLICT];
             connection.call(Method::POST, uri("event-type")?, body.into(), &exists).await?;
         } else {
-            create(&mut connection, Method::PUT, &format!("event-types/{EVENT_TYPE}"), json!({})).await?;
+            connection.send(Method::PUT, &format!("event-types/{EVENT_TYPE}"), json!({})).await?;
         }
         self.for_each_workspace(async |connection, number, id| {
             if self.is_svix {
-                create(connection, Method::POST, "app", json!({"name": id, "uid": id})).await?;
+                connection.send(Method::POST, "app", json!({"name": id, "uid": id})).await?;
             } else {
-                create(connection, Method::PUT, &format!("workspaces/{id}"), json!({})).await?;
+                connection.send(Method::PUT, &format!("workspaces/{id}"), json!({})).await?;
             }
             let count = self.workload.endpoints_per_workspace;
             let answering = (number * count..(number + 1) * count).map(|endpoint| format!("{receiver_url}/{endpoint}"));
@@ -113,7 +137,7 @@ impl Api {
                 } else {
                     ("endpoints".to_owned(), json!({"workspace": id, "url": url, "event_types": [EVENT_TYPE]}))
                 };
-                create(connection, Method::POST, &path, body).await?;
+                connection.send(Method::POST, &path, body).await?;
             }
             Ok(())
         })
@@ -124,7 +148,7 @@ impl Api {
     pub(super) async fn delete_svix_workspaces(&self) -> Result<()> {
         let gone = [StatusCode::NO_CONTENT, StatusCode::NOT_FOUND];
         self.for_each_workspace(async |connection, _, id| {
-            connection.call(Method::DELETE, uri(&format!("app/{id}"))?, "".into(), &gone).await
+            connection.call(Method::DELETE, uri(&format!("app/{id}"))?, "".into(), &gone).await.map(drop)
         })
         .await
     }
@@ -140,16 +164,10 @@ impl Api {
     }
 }
 
-fn uri(path: &str) -> Result<Uri> {
-    Ok(format!("/api/v1/{path}").try_into()?)
-}
-
-async fn create(connection: &mut Connection, method: Method, path: &str, body: Value) -> Result<()> {
-    connection.call(method, uri(path)?, body.to_string().into(), &[StatusCode::OK, StatusCode::CREATED]).await
-}
-
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
     use crate::workload::SINGLE;
 

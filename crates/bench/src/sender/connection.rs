@@ -10,6 +10,7 @@ use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, Uri};
 use http_body_util::{BodyExt, Full};
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
+use serde_json::Value;
 use tokio::net::TcpStream;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -35,23 +36,45 @@ impl Connection {
     }
 
     /// Fails unless the answer has one of the `expected` statuses.
-    pub async fn call(&mut self, method: Method, uri: Uri, body: Bytes, expected: &[StatusCode]) -> Result<()> {
+    pub async fn call(&mut self, method: Method, uri: Uri, body: Bytes, expected: &[StatusCode]) -> Result<Bytes> {
         let mut request = Request::new(Full::new(body));
         *request.method_mut() = method;
         *request.uri_mut() = uri;
         *request.headers_mut() = self.headers.clone();
         let exchange = async {
             self.requests.ready().await?;
-            let (head, mut body) = self.requests.send_request(request).await?.into_parts();
+            let (head, body) = self.requests.send_request(request).await?.into_parts();
+            let body = body.collect().await?.to_bytes();
             ensure!(
                 expected.contains(&head.status),
                 "the API answered {}: {}",
                 head.status,
-                String::from_utf8_lossy(&body.collect().await?.to_bytes())
+                String::from_utf8_lossy(&body)
             );
-            while body.frame().await.transpose()?.is_some() {}
-            Ok(())
+            Ok(body)
         };
         tokio::time::timeout(MAX_CALL_TIME, exchange).await.context("the API did not answer")?
     }
+
+    pub async fn send(&mut self, method: Method, path: &str, body: Value) -> Result<Value> {
+        let done = [StatusCode::OK, StatusCode::CREATED, StatusCode::ACCEPTED];
+        Ok(serde_json::from_slice(&self.call(method, uri(path)?, body.to_string().into(), &done).await?)?)
+    }
+
+    pub async fn get(&mut self, path: &str) -> Result<Value> {
+        Ok(serde_json::from_slice(&self.call(Method::GET, uri(path)?, Bytes::new(), &[StatusCode::OK]).await?)?)
+    }
+
+    /// A field of a list's first item.
+    pub async fn first(&mut self, path: &str, field: &str) -> Result<String> {
+        text(&self.get(path).await?["items"][0], field).with_context(|| format!("`{path}` found nothing"))
+    }
+}
+
+pub fn uri(path: &str) -> Result<Uri> {
+    Ok(format!("/api/v1/{path}").try_into()?)
+}
+
+pub fn text(object: &Value, field: &str) -> Result<String> {
+    Ok(object[field].as_str().with_context(|| format!("the answer has no `{field}`"))?.to_owned())
 }

@@ -14,12 +14,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::try_join_all;
+use rusqlite::OpenFlags;
 use tempfile::TempDir;
 use tokio::process::Command;
 
 pub use api::{Api, CONNECTIONS, HANGING_PATH};
 pub use build::build_sealpost;
-pub use connection::Connection;
+pub use connection::{Connection, text};
 pub use process::own_usage;
 
 use crate::Options;
@@ -28,6 +29,7 @@ use crate::workload::Workload;
 use database::Database;
 use process::{Node, Usage};
 
+const SQLITE_FILE: &str = "sealpost.db";
 const LOG_TAIL_LINES: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum)]
@@ -47,6 +49,7 @@ pub struct Sender<'a> {
     ca_file: Option<PathBuf>,
     database: Option<Database>,
     master_key: String,
+    further_settings: Vec<(&'static str, String)>,
     scratch: TempDir,
 }
 
@@ -70,6 +73,7 @@ impl<'a> Sender<'a> {
             ca_file: ca_file.map(Path::to_owned),
             database: server.map(|server| Database::named(server, tag)),
             master_key: BASE64_STANDARD.encode(rand::random::<[u8; 32]>()),
+            further_settings: Vec::new(),
             scratch,
         })
     }
@@ -80,7 +84,7 @@ impl<'a> Sender<'a> {
 
     /// Makes a fresh store with a key, and starts the nodes. Svix is running already.
     pub async fn start(&mut self) -> Result<()> {
-        if let Some(database) = &self.database {
+        if let Some(database) = &mut self.database {
             database.create().await?;
         }
         match self.kind {
@@ -115,6 +119,32 @@ impl<'a> Sender<'a> {
     pub async fn kill_nodes(&mut self) -> Result<()> {
         self.peak_memory_mb_before_restart = self.usage()?.unwrap_or_default().peak_memory_mb;
         try_join_all(self.nodes.drain(..).map(Node::kill)).await.map(drop)
+    }
+
+    /// Stops the nodes in good order, and starts them with these settings too.
+    pub async fn restart_with(&mut self, settings: &[(&'static str, String)]) -> Result<()> {
+        try_join_all(self.nodes.drain(..).map(Node::stop)).await?;
+        self.further_settings = settings.to_vec();
+        self.start_nodes().await
+    }
+
+    pub fn database_cpu_seconds(&self) -> Result<Option<f64>> {
+        self.database.as_ref().map_or(Ok(None), Database::cpu_seconds)
+    }
+
+    /// The size of Sealpost's tables and indexes.
+    pub async fn stored_bytes(&self) -> Result<Option<i64>> {
+        match &self.database {
+            Some(database) => database.bytes().await.map(Some),
+            None if self.kind == Kind::Sealpost => {
+                // The file's own size leaves out the pages that are only in the write-ahead log so far.
+                let file = self.data_dir().join(SQLITE_FILE);
+                let store = rusqlite::Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+                let query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+                Ok(Some(store.query_row(query, [], |row| row.get(0))?))
+            }
+            None => Ok(None),
+        }
     }
 
     /// The CPU time of all nodes and the memory of the largest. Svix's processes are not ours to see.
@@ -156,7 +186,7 @@ impl<'a> Sender<'a> {
 
     fn sealpost(&self, arguments: &[&str]) -> Result<Command> {
         let mut settings: Vec<(&str, OsString)> = vec![
-            ("SEALPOST_DATA_DIR", self.scratch.path().join("data").into()),
+            ("SEALPOST_DATA_DIR", self.data_dir().into()),
             ("SEALPOST_LISTEN", "127.0.0.1:0".into()),
             ("SEALPOST_WEBHOOK_ALLOWED_NETWORKS", "127.0.0.1/32".into()),
         ];
@@ -166,7 +196,7 @@ impl<'a> Sender<'a> {
             settings.push(("SEALPOST_MASTER_KEY", self.master_key.as_str().into()));
         }
         let mut command = self.command(self.options.binary.as_ref().context("no sealpost binary")?, arguments)?;
-        command.envs(settings);
+        command.envs(settings).envs(self.further_settings.iter().cloned());
         Ok(command)
     }
 
@@ -175,6 +205,10 @@ impl<'a> Sender<'a> {
         let mut command = process::command_without(program, &["SEALPOST_"]);
         command.args(arguments).stderr(File::options().create(true).append(true).open(self.log_path())?);
         Ok(command)
+    }
+
+    fn data_dir(&self) -> PathBuf {
+        self.scratch.path().join("data")
     }
 
     fn log_path(&self) -> PathBuf {
