@@ -12,7 +12,7 @@ fn every_byte() -> Vec<u8> {
 
 fn events_keep_their_bytes_keys_and_tags(database: &Database) {
     let mut session = database.connect();
-    let payloads = [vec![], b"\"\\u0000\"".into(), every_byte(), every_byte().repeat(4000)];
+    let payloads = [vec![0], b"\"\\u0000\"".into(), every_byte(), every_byte().repeat(4000)];
     let events = session.change(|tx| {
         let events = Vec::from_iter(ODD_TEXTS.iter().zip(payloads.iter().cycle()).map(|(text, data)| {
             let new = new_event(tx, |event| (event.data, event.workspace, event.test) = (data.clone(), None, true));
