@@ -115,6 +115,7 @@ impl Dispatcher {
         if tenure.has_lapsed(now) {
             self.open.values().for_each(|open| open.task.abort());
         }
+        self.sender.node.nudges.note_reassignment(self.shards, shards);
         (std::mem::replace(&mut self.shards, shards) != shards).then_some(Input::Reassigned)
     }
 

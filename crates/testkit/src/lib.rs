@@ -1,5 +1,5 @@
 //! Peers for tests, all on loopback: webhook receivers, raw TCP servers, a DNS server, a certificate authority,
-//! PostgreSQL and PgBouncer.
+//! PostgreSQL and PgBouncer. Also a way into SQLite files.
 //!
 //! Each peer stops when it is dropped. Helpers panic instead of returning errors, and every wait has a deadline.
 
@@ -9,6 +9,7 @@ mod listener;
 mod postgres;
 mod raw;
 mod receiver;
+mod sqlite;
 
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ pub use listener::RefusedPort;
 pub use postgres::{OpenTransaction, PgBouncer, Postgres};
 pub use raw::{RawServer, read_request, reset};
 pub use receiver::{Gate, Received, Receiver, ReceiverBuilder, Reply};
+pub use sqlite::Sqlite;
 
 /// How long a test waits for something that should happen at once. Generous, since only a failing test spends it.
 pub const DEADLINE: Duration = Duration::from_secs(30);

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 pub use replay::count_replay;
-use sealpost_model::Seq;
+use sealpost_model::{Seq, Shards};
 use sealpost_store::{Error, Result};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
@@ -61,14 +61,31 @@ pub(crate) struct Nudges {
     pub replays: Notify,
     pub deletions: Notify,
     pub recoveries: Notify,
+    sweeps: Notify,
+    pruning: Notify,
+}
+
+impl Nudges {
+    /// A node starts with no shards, so it would otherwise wait a whole interval before it first took care of the store.
+    pub fn note_reassignment(&self, before: Shards, after: Shards) {
+        if makes_caretaker(after) && !makes_caretaker(before) {
+            self.sweeps.notify_one();
+            self.pruning.notify_one();
+        }
+    }
+}
+
+/// What concerns the whole store is done by one node: the one that holds the first shard.
+fn makes_caretaker(shards: Shards) -> bool {
+    shards.iter().next() == Some(0)
 }
 
 impl Engine {
     pub(crate) async fn care(self) {
-        let (sweep_interval, nudges, never) = (self.node().care.sweep_interval, &self.node().nudges, Notify::new());
+        let (sweep_interval, nudges) = (self.node().care.sweep_interval, &self.node().nudges);
         tokio::join!(
-            repeat("the sweep", sweep_interval, &never, || self.sweep()),
-            repeat("pruning", sweep_interval, &never, || self.prune()),
+            repeat("the sweep", sweep_interval, &nudges.sweeps, || self.sweep()),
+            repeat("pruning", sweep_interval, &nudges.pruning, || self.prune()),
             repeat("hastening retries", sweep_interval, &nudges.recoveries, || self.hasten_retries()),
             repeat("deleting workspaces", CHORE_INTERVAL, &nudges.deletions, || self.finish_deletions()),
             repeat("replaying", CHORE_INTERVAL, &nudges.replays, || self.run_replays()),
@@ -77,7 +94,7 @@ impl Engine {
 
     /// Has the background jobs look for work now.
     pub fn nudge(&self) {
-        let Nudges { replays, deletions, recoveries } = &self.node().nudges;
+        let Nudges { replays, deletions, recoveries, .. } = &self.node().nudges;
         [replays, deletions, recoveries].into_iter().for_each(Notify::notify_one);
     }
 
@@ -108,9 +125,8 @@ impl Engine {
         Ok(())
     }
 
-    /// What concerns the whole store is done by one node: the one that holds the first shard.
     fn is_caretaker(&self) -> bool {
-        self.node().tenure.lock().sending().iter().next() == Some(0)
+        makes_caretaker(self.node().tenure.lock().sending())
     }
 
     /// Runs one slice as a transaction, and then rests.

@@ -1,9 +1,12 @@
 //! A cluster on one thread and a manual clock, with every choice drawn from a seed. See `docs/simulation.md`.
 
+mod downtime;
+mod fencing;
 mod ledger;
 mod receiver;
 mod scenario;
 mod server;
+mod solo;
 mod world;
 
 use std::env;

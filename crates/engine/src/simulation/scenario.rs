@@ -18,7 +18,7 @@ const WORKSPACES: usize = 3;
 const ENDPOINTS: usize = 7;
 /// Each endpoint has a type of its own, and every one takes this.
 const COMMON_TYPE: &str = "common";
-const SECRET: &str = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
+pub const SECRET: &str = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
 /// Actions begin within this time. The run then goes on until every delivery has finished.
 const BUSY_MS: u64 = 40_000;
 const LONGEST_RUN: Duration = Duration::from_secs(900);

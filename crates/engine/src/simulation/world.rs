@@ -115,8 +115,12 @@ impl World {
     /// Moves the clock on to the next step.
     pub fn advance(&mut self) -> Step {
         let ((at, _), step) = self.agenda.pop_first().expect("an audit is always planned");
-        self.now_ms.store(at.0, Ordering::Relaxed);
+        self.set_time(at);
         step
+    }
+
+    pub fn set_time(&mut self, at: Timestamp) {
+        self.now_ms.store(at.0, Ordering::Relaxed);
     }
 
     pub fn has_actions_planned(&self) -> bool {

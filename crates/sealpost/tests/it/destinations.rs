@@ -5,7 +5,7 @@ use http::Version;
 use crate::harness::*;
 
 /// A listener outside the allowed network, on the same port as the server's receiver.
-async fn refused_twin(server: &TestServer) -> Receiver {
+pub async fn refused_twin(server: &TestServer) -> Receiver {
     Receiver::builder().ip(REFUSED_IP).port(server.receiver.address().port()).start().await
 }
 

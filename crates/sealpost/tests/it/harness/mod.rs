@@ -3,6 +3,7 @@
 mod actions;
 mod client;
 mod cluster;
+mod controls;
 mod json;
 mod node;
 mod process;
@@ -10,6 +11,7 @@ mod raw;
 mod receiving;
 mod sandbox;
 mod server;
+mod stored;
 mod verifiers;
 mod wait;
 
@@ -18,6 +20,7 @@ pub use std::time::Duration;
 pub use actions::*;
 pub use client::*;
 pub use cluster::*;
+pub use controls::*;
 pub use json::*;
 pub use node::*;
 pub use process::*;

@@ -54,6 +54,11 @@ pub fn evt_spelling(event_id: &str) -> String {
     format!("evt_{}", event_id.replace('-', ""))
 }
 
+/// The events of these requests, sorted and with any repeats.
+pub fn event_ids(requests: &[Received]) -> Vec<String> {
+    sorted(requests.iter().map(Received::event_id))
+}
+
 /// Takes requests until each of these events has arrived at least once.
 pub async fn await_events(receiver: &Receiver, event_ids: &[String]) {
     let mut missing: HashSet<_> = event_ids.iter().collect();

@@ -70,6 +70,10 @@ impl Sandbox {
         }
     }
 
+    pub fn store(&self) -> Store {
+        if self.postgres.is_some() { Store::Postgres } else { Store::Sqlite }
+    }
+
     pub fn postgres(&self) -> &Postgres {
         self.postgres.as_ref().expect("a sandbox on PostgreSQL")
     }

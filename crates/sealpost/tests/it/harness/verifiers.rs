@@ -7,6 +7,7 @@ use tokio::{io::AsyncWriteExt, process::Command};
 use super::*;
 
 const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
+pub const PREVIOUS_HEADER: &str = "x-sealpost-signature-previous";
 const INSTALL_HINT: &str = "run scripts/test once: it installs the verifiers into target/venv";
 
 /// What a receiver knows when it verifies: its endpoint's format and secret, and the request.
@@ -33,4 +34,28 @@ pub async fn assert_verified(cases: &[Value]) {
     for (case, verified) in cases.iter().zip(verdicts) {
         assert!(verified, "this request does not verify: {case}");
     }
+}
+
+/// For each request, the indexes of the secrets that verify it: newest first by its signature header, and then by the
+/// header for a previous secret.
+pub async fn signers(endpoint: &Value, secrets: &[Value], requests: &[Received]) -> Value {
+    let (mut cases, mut places) = (Vec::new(), Vec::new());
+    for (position, request) in requests.iter().enumerate() {
+        let mut readings = vec![evidence(endpoint, request)];
+        if request.headers.contains_key(PREVIOUS_HEADER) {
+            readings.push(evidence(endpoint, request));
+            readings[1]["headers"]["x-sealpost-signature"] = request.header(PREVIOUS_HEADER).into();
+        }
+        for reading in readings {
+            for (index, secret) in secrets.iter().enumerate().rev() {
+                cases.push(reading.clone().with(json!({"secret": secret})));
+                places.push((position, index));
+            }
+        }
+    }
+    let mut signers = vec![Vec::new(); requests.len()];
+    for ((position, index), verified) in places.into_iter().zip(verdicts(&cases).await) {
+        signers[position].extend(verified.then_some(index));
+    }
+    json!(signers)
 }

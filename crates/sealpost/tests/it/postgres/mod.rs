@@ -5,4 +5,5 @@ mod copy_store;
 mod leases;
 mod load;
 mod nodes;
+mod secrets;
 mod sharing;

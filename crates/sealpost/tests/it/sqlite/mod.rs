@@ -1,5 +1,7 @@
 //! What holds for the embedded store alone: its files, and its one server.
 
+mod backup;
+
 use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf};
 
 use base64::{Engine, prelude::BASE64_STANDARD};

@@ -1,5 +1,7 @@
 //! Crashes, hanging receivers and backlogs, at sizes that a debug build handles in seconds.
 
+mod history;
+
 use futures_util::future::{join_all, select_all};
 use tokio::io::AsyncWriteExt;
 
@@ -8,7 +10,7 @@ use crate::harness::*;
 const MAX_EVENTS_PER_PUBLISHER: usize = 10_000;
 
 /// Publishes until the server stops answering, and returns the ids that it acknowledged.
-async fn publish_until_down(client: &Client) -> Vec<String> {
+pub async fn publish_until_down(client: &Client) -> Vec<String> {
     let mut ids = Vec::new();
     while ids.len() < MAX_EVENTS_PER_PUBLISHER
         && let Ok(answer) = client.try_send("POST", "/api/v1/events", event_text("{}")).await
