@@ -9,12 +9,8 @@ use axum::http::request::Parts;
 use sealpost_service::{Caller, Error, Service, json};
 use serde::de::DeserializeOwned;
 
-use crate::client::Peer;
 use crate::respond::Failure;
-use crate::{App, body};
-
-/// For every request but those that publish.
-const BODY_BYTES: usize = 1_000_000;
+use crate::App;
 
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, key) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
@@ -28,9 +24,7 @@ impl FromRequestParts<App> for Call {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Failure> {
-        let mut caller = app.service.authenticate(bearer(&parts.headers)).await?;
-        caller.address = parts.extensions.get::<Peer>().map(|peer| peer.client(&parts.headers, &app.trusted_proxies));
-        Ok(Self(app.service.clone(), caller))
+        Ok(Self(app.service.clone(), app.required_caller(parts).await?))
     }
 }
 
@@ -43,6 +37,18 @@ impl<T: FromStr> FromRequestParts<App> for Id<T> {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Failure> {
         let text = Path::<String>::from_request_parts(parts, app).await.ok();
         Ok(Self(text.and_then(|text| text.parse().ok()).ok_or_else(|| Error::not_found("item"))?))
+    }
+}
+
+/// A workspace's id, and that of something in it.
+pub struct Ids<T>(pub String, pub T);
+
+impl<T: FromStr> FromRequestParts<App> for Ids<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Failure> {
+        let texts = Path::<(String, String)>::from_request_parts(parts, app).await.ok();
+        Ok(texts.and_then(|Path((outer, inner))| Some(Self(outer, inner.parse().ok()?))).ok_or_else(|| Error::not_found("item"))?)
     }
 }
 
@@ -64,8 +70,8 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, Failure> {
-        let body = body::read(request.into_body(), BODY_BYTES, &app.body_budget).await?;
-        let text = json::decode(&body.bytes)?;
+        let body = app.read_body(request.into_body()).await?;
+        let text = json::decode(&body)?;
         Ok(Self(json::parse(if text.is_empty() { "{}" } else { &text })?))
     }
 }

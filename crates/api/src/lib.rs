@@ -1,5 +1,7 @@
 //! The HTTP face of the service. It holds no rule and no SQL.
 
+mod app;
+mod site;
 mod body;
 mod client;
 mod connection;
@@ -11,9 +13,8 @@ mod routes;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ipnet::IpNet;
-use sealpost_model::limits;
-use sealpost_service::Service;
+pub use app::App;
+pub use site::{SESSION_COOKIE, Site, cookie};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -23,22 +24,9 @@ use tokio_util::task::TaskTracker;
 const CONNECTIONS: usize = 10_000;
 const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(100);
 
-/// What every handler shares.
-#[derive(Clone)]
-struct App {
-    service: Service,
-    /// One permit for each byte of request bodies that may be held at once.
-    body_budget: Arc<Semaphore>,
-    trusted_proxies: Arc<[IpNet]>,
-}
-
-/// Serves until `stop`, and returns once the requests that were open are answered.
-pub async fn serve(listener: TcpListener, service: Service, trusted_proxies: Vec<IpNet>, stop: CancellationToken) {
-    let router = routes::router(App {
-        service,
-        body_budget: Arc::new(Semaphore::new(limits::BODY_BYTES_HELD)),
-        trusted_proxies: trusted_proxies.into(),
-    });
+/// Serves the API and `pages` until `stop`, and returns once the requests that were open are answered.
+pub async fn serve(listener: TcpListener, app: App, pages: axum::Router, stop: CancellationToken) {
+    let router = routes::router(app, pages);
     let (connections, room) = (TaskTracker::new(), Arc::new(Semaphore::new(CONNECTIONS)));
     let accepting = async {
         while let Ok(permit) = room.clone().acquire_owned().await {

@@ -72,7 +72,8 @@ impl Destination {
         self.url.slice(..usize::from(self.origin_end))
     }
 
-    pub(crate) fn host(&self) -> &str {
+    /// In lower case. An IPv6 address has its brackets.
+    pub fn host(&self) -> &str {
         &self.origin()[self.host_start.into()..self.host_end.into()]
     }
 

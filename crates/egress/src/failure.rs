@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 
 use rustix::io::Errno;
 use rustls::CertificateError;
+use sealpost_model::ErrorCode;
 
 use crate::Refusal;
 
@@ -20,6 +21,22 @@ pub enum FailureKind {
     DestinationRefused,
     /// Our own trouble, and not the receiver's: out of files, ports or memory.
     Local,
+}
+
+impl FailureKind {
+    /// `None` for our own trouble, which says nothing of the receiver.
+    pub fn error_code(self) -> Option<ErrorCode> {
+        Some(match self {
+            Self::Timeout => ErrorCode::Timeout,
+            Self::Dns => ErrorCode::Dns,
+            Self::Connect => ErrorCode::Connect,
+            Self::Reset => ErrorCode::Reset,
+            Self::Tls => ErrorCode::Tls,
+            Self::Protocol => ErrorCode::Protocol,
+            Self::DestinationRefused => ErrorCode::DestinationRefused,
+            Self::Local => return None,
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

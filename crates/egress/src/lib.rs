@@ -93,6 +93,10 @@ impl Egress {
         })
     }
 
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
     /// Says whether a request to `to` would be allowed now. It resolves the name, but connects to nothing.
     pub async fn check(&self, to: &Destination, reach: Reach) -> Result<(), CheckError> {
         if self.policy.judge_url(to, reach)?.is_none() {

@@ -142,8 +142,9 @@ pub(crate) fn conclude(
     };
     let number = queued.attempt_count + 1;
     let attempt = Attempt { number, response_status: reply.status(), error_code: reply.error_code(), ..attempt };
+    let delay = (number == 1 && !queued.due.is_urgent()).then(|| attempt.started_at.since(queued.due.at));
     let (requested, gone) = (queued.requested > 0, verdict == Verdict::Gone);
-    Outcome { delivery, version: queued.version, status, due_at, spent, attempt, requested, gone, built_in: false }
+    Outcome { delivery, version: queued.version, status, due_at, spent, attempt, requested, gone, built_in: false, delay }
 }
 
 fn error_code(kind: FailureKind) -> Option<ErrorCode> {

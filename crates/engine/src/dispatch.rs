@@ -133,7 +133,7 @@ impl Dispatcher {
         self.scheduler.finish(flight, result.as_ref().map(|(reply, _)| *reply), now);
         match result {
             Some((_, outcome)) => {
-                self.sender.node.metrics.note_attempt(&flight, &outcome);
+                self.sender.node.metrics.note_attempt(&outcome);
                 self.reports.outcomes.push(outcome);
             }
             None => self.reports.abandoned.push((flight.delivery, flight.queued.due.at)),

@@ -166,7 +166,11 @@ impl Engine {
         self.node().snapshot()
     }
 
-    pub(crate) fn policy(&self) -> &DeliveryPolicy {
+    pub fn wire(&self) -> &Wire {
+ &self.0.sender.wire
+}
+
+    pub fn policy(&self) -> &DeliveryPolicy {
         &self.0.sender.policy
     }
 

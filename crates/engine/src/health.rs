@@ -19,11 +19,17 @@ impl Node {
     /// Adds outcomes to their endpoints' totals and health, and gives the endpoints about which something must be done.
     pub fn note_outcomes(&self, tx: &mut Tx<'_>, outcomes: &[Outcome]) -> Result<Vec<Seq>> {
         let mut totals: HashMap<Seq, Totals> = HashMap::default();
-        for Outcome { delivery, attempt, .. } in outcomes {
+        let mut whole = Totals::default();
+ for Outcome { delivery, attempt, delay, .. } in outcomes {
             let (successes, duration_ms) = (attempt.error_code.is_none().into(), attempt.duration_ms.into());
-            *totals.entry(delivery.endpoint).or_default() += Totals { attempts: 1, successes, duration_ms };
+            let (first_attempts, delay_ms) = delay.map_or((0, 0), |delay| (1, delay.as_millis() as i64));
+ let one = Totals { attempts: 1, successes, duration_ms, first_attempts, delay_ms };
+ *totals.entry(delivery.endpoint).or_default() += one;
+ whole += one;
         }
         let before: HashMap<_, _> = tx.health_of(totals.keys().copied())?.into_iter().collect();
+        // A key for each node, so that none waits for another's row.
+        totals.extend((whole.attempts > 0).then(|| (Seq(self.id.map_or(-1, |id| id.0 | i64::MIN)), whole)));
         tx.add_to_totals(self.clock.now(), totals)?;
 
         let mut after = before.clone();

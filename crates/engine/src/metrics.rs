@@ -12,7 +12,6 @@ use sealpost_model::{Due, ErrorCode, Timestamp};
 use sealpost_store::{Outcome, Result};
 
 use crate::Engine;
-use crate::schedule::Flight;
 
 /// This node's own, since it started.
 pub(crate) struct Metrics {
@@ -46,11 +45,9 @@ fn outcome_label(code: Option<ErrorCode>) -> [(&'static str, &'static str); 1] {
 }
 
 impl Metrics {
-    pub fn note_attempt(&self, flight: &Flight, Outcome { attempt, .. }: &Outcome) {
-        self.attempts.get_or_create(&outcome_label(attempt.error_code)).inc();
-        if attempt.number == 1 && !flight.queued.due.is_urgent() {
-            self.delay.observe(attempt.started_at.since(flight.queued.due.at).as_secs_f64());
-        }
+    pub fn note_attempt(&self, outcome: &Outcome) {
+        self.attempts.get_or_create(&outcome_label(outcome.attempt.error_code)).inc();
+        outcome.delay.into_iter().for_each(|delay| self.delay.observe(delay.as_secs_f64()));
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) struct Node {
     pub nudges: Nudges,
     pub metrics: Metrics,
     /// `None` where this is the store's only server.
-    id: Option<NodeId>,
+    pub id: Option<NodeId>,
     pub tenure: Mutex<Tenure>,
     snapshot: RwLock<Snapshot>,
     /// When the snapshot was last known to be current.

@@ -18,6 +18,11 @@ impl Scopes {
         self.name(wanted) || (wanted != Permission::Publish && self.name(Permission::Manage))
     }
 
+    /// Those that it was given.
+    pub fn named(self) -> impl Iterator<Item = Permission> {
+ Permission::ALL.iter().copied().filter(move |one| self.name(*one))
+}
+
     fn name(self, permission: Permission) -> bool {
         self.0 & (1 << permission as u8) != 0
     }
@@ -29,17 +34,23 @@ impl Default for Scopes {
     }
 }
 
+impl FromIterator<Permission> for Scopes {
+ fn from_iter<I: IntoIterator<Item = Permission>>(permissions: I) -> Self {
+ Self(permissions.into_iter().fold(0, |all, one| all | 1 << one as u8))
+}
+}
+
 impl FromStr for Scopes {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        text.split(',').try_fold(Self(0), |all, word| Ok(Self(all.0 | 1 << word.trim().parse::<Permission>()? as u8)))
+        text.split(',').map(|word| word.trim().parse::<Permission>()).collect()
     }
 }
 
 impl fmt::Display for Scopes {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words: Vec<_> = Permission::ALL.iter().filter(|one| self.name(**one)).map(|one| one.as_str()).collect();
+        let words: Vec<_> = self.named().map(Permission::as_str).collect();
         formatter.write_str(&words.join(","))
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::Timestamp;
 
-const FAILING_AFTER: Duration = Duration::from_secs(15 * 60);
+pub const FAILING_AFTER: Duration = Duration::from_secs(15 * 60);
 const FAILED_NOTICE_INTERVAL: Duration = Duration::from_secs(60);
 
 /// The default is an endpoint with nothing to tell.

@@ -89,6 +89,7 @@ id!(EventId, "evt_");
 id!(EndpointId, "");
 id!(ReplayId, "");
 id!(AuditId, "");
+id!(UserId, "");
 id!(
     /// Made from the event's id and the endpoint's key, so it is never stored.
     DeliveryId,

@@ -11,14 +11,16 @@ mod id;
 pub mod limits;
 mod replay;
 mod retry;
+mod rights;
 mod shard;
 mod time;
 
 pub use access::{Permission, Scopes};
 pub use catalogue::{Pattern, RESERVED_PREFIX, Scope, TEST_TYPE, is_name};
 pub use delivery::{DeliveryKey, Due, ErrorCode, Status};
-pub use health::{DisabledReason, Health, Turn};
-pub use id::{AuditId, DeliveryId, EndpointId, EventId, ReplayId, Seq};
+pub use health::{DisabledReason, FAILING_AFTER, Health, Turn};
+pub use id::{AuditId, DeliveryId, EndpointId, EventId, ReplayId, Seq, UserId};
+pub use rights::{Grant, InstanceRole, Right, TokenKind, WorkspaceRole};
 pub use replay::{ReplayStatus, Which};
 pub use retry::{Circumstances, DeliveryPolicy, Reply, Verdict};
 pub use shard::{NodeId, Shards};

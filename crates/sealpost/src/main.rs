@@ -13,6 +13,7 @@ mod settings;
 mod signals;
 mod store;
 mod text;
+mod user;
 
 use std::{env, path::PathBuf, process::ExitCode};
 
@@ -53,6 +54,9 @@ enum Command {
     /// Create and revoke API keys, whether or not a server runs
     #[command(subcommand)]
     Key(key::Command),
+    /// Create users of the dashboard, whether or not a server runs
+    #[command(subcommand)]
+    User(user::Command),
     /// Write the SQLite store to a new file, whether or not a server runs
     Backup {
         /// It must not exist yet
@@ -97,6 +101,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Backup { file } => backup::back_up(&file, &settings),
         Command::Restore { file } => backup::restore(&file, &settings),
         Command::CopyStore { to } => copy_store::run(&to, &settings),
+        Command::User(command) => user::run(command, &settings),
         Command::Key(command) => key::run(command, &settings),
     };
     match result {

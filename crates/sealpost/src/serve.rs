@@ -27,6 +27,11 @@ pub async fn run(mut settings: Settings, dev: bool) -> Result<()> {
     let server = Server::start(&settings).await?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "Started on {}", server.store.location());
 
+    match server.app.service.setup_link().await {
+        Ok(Some(link)) => tracing::info!("Nobody has an account yet. Make the first within 30 minutes at {link}"),
+        Ok(None) => {}
+        Err(error) => tracing::warn!(%error, "no set-up link could be made"),
+    }
     let announced = announce(&server, dev);
     if announced.is_ok() {
         stop_requested.await;

@@ -4,6 +4,8 @@ use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 use sealpost_egress::SetupError;
+use sealpost_api::{App, Site};
+use sealpost_dashboard::{Logo, Look};
 use sealpost_engine::{CarePolicy, Clock, Engine, OpenError};
 use sealpost_model::DeliveryPolicy;
 use sealpost_service::Service;
@@ -27,6 +29,7 @@ const LISTEN_BACKLOG: u32 = 4096;
 pub struct Server {
     pub address: SocketAddr,
     pub store: Store,
+    pub app: App,
     engine: Engine,
     api: JoinHandle<()>,
     stop_api: CancellationToken,
@@ -43,14 +46,16 @@ impl Server {
             )
         })?;
         let address = listener.local_addr()?;
+ let (site, look) = (site(settings, address)?, look(settings)?);
 
         let (store, vault) = block_in_place(|| store::open(&store::location(settings), settings))?;
         let engine = Engine::start(store.clone(), vault, config).await.map_err(name_the_setting)?;
-        let service = Service::new(engine.clone(), service_config(settings));
+        let service = Service::new(engine.clone(), service_config(settings), &site.url(""));
+ let app = App::new(service, site, settings.trusted_proxies.clone());
         let stop_api = CancellationToken::new();
         let api =
-            tokio::spawn(sealpost_api::serve(listener, service, settings.trusted_proxies.clone(), stop_api.clone()));
-        Ok(Self { address, store, engine, api, stop_api })
+            tokio::spawn(sealpost_api::serve(listener, app.clone(), sealpost_dashboard::router(app.clone(), look), stop_api.clone()));
+        Ok(Self { address, store, app, engine, api, stop_api })
     }
 
     /// Answers the requests that are open, then lets the attempts in flight finish.
@@ -67,6 +72,24 @@ fn name_the_setting(error: OpenError) -> anyhow::Error {
         OpenError::Egress(SetupError::CaFile { .. }) => anyhow::Error::new(error).context("SEALPOST_WEBHOOK_CA_FILE"),
         _ => error.into(),
     }
+}
+
+fn site(settings: &Settings, address: SocketAddr) -> Result<Site> {
+    // No browser can open the address that stands for all of them.
+    let host = if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    settings.public_url.clone().map_or_else(|| format!("http://{host}").parse().map_err(anyhow::Error::msg), Ok)
+}
+
+fn look(settings: &Settings) -> Result<Look> {
+    let logo = settings.brand_logo.as_deref().map(Logo::read).transpose();
+    Ok(Look {
+        title: settings.brand_title.clone().unwrap_or_else(|| settings.brand.to_string()),
+        workspace_label: settings.workspace_label.clone(),
+        colour: settings.brand_colour,
+        logo: logo.map_err(anyhow::Error::msg).context("SEALPOST_BRAND_LOGO")?,
+        portal_origins: settings.portal_origins.clone(),
+        development_targets: settings.webhook_allow_development_targets,
+    })
 }
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
@@ -123,6 +146,9 @@ fn engine_config(settings: &Settings, file_limit: u64) -> Result<sealpost_engine
 fn service_config(settings: &Settings) -> sealpost_service::Config {
     sealpost_service::Config {
         default_format: settings.default_format,
+        human_only_admin: settings.human_only_admin,
+ show_payloads: settings.show_payloads,
+ public_guide: settings.public_guide,
         rotation_overlap: settings.webhook_rotation_overlap_seconds,
         max_event_bytes: settings.max_event_bytes,
         max_endpoints_per_workspace: settings.max_endpoints_per_workspace,

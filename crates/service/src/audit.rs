@@ -1,6 +1,8 @@
 //! The audit trail: writing an entry in a change's own transaction, and reading them.
 
-use sealpost_model::{AuditId, Permission, Timestamp};
+use std::net::IpAddr;
+
+use sealpost_model::{AuditId, Right, Timestamp};
 use sealpost_store::{self as store, AuditFilter, Deed, Period, SortValue, WriteTx};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -16,7 +18,7 @@ const LEFT_OUT: [&str; 5] = ["id", "created_at", "updated_at", "health", "sample
 pub struct AuditEntry {
     pub id: AuditId,
     pub created_at: Timestamp,
-    /// `key:` and an API key's name, `command` for the command line, or `sealpost`.
+    /// `user:`, `key:` or `portal:` and a name, `command` for the command line, or `sealpost`.
     pub actor: String,
     /// The IP address that the request came from.
     #[schema(required)]
@@ -55,9 +57,18 @@ pub struct AuditQuery {
 pub(crate) struct Record(Deed);
 
 impl Record {
+    pub fn by(actor: String, address: Option<IpAddr>, action: &str, workspace: Option<&str>, subject: impl ToString) -> Self {
+        let (address, workspace) = (address.map(|address| address.to_string()), workspace.map(String::from));
+        Self(Deed { actor, address, workspace, ..Deed::default() }).about(action, subject)
+    }
+
     pub fn by_command(action: &str, workspace: Option<&str>, subject: impl ToString) -> Self {
-        let (workspace, subject) = (workspace.map(String::from), subject.to_string());
-        Self(Deed { actor: "command".into(), action: action.into(), workspace, subject, ..Deed::default() })
+        Self::by("command".into(), None, action, workspace, subject)
+    }
+
+    /// For a record that was begun where only its actor was known.
+    pub fn about(self, action: &str, subject: impl ToString) -> Self {
+        Self(Deed { action: action.into(), subject: subject.to_string(), ..self.0 })
     }
 
     /// Where there are both, only the fields that differ are kept.
@@ -69,7 +80,7 @@ impl Record {
         }
         let text = |mut fields: Map<String, Value>| {
             if let Some(Value::String(url)) = fields.get_mut("url") {
-                *url = sealpost_egress::Destination::parse(url).map(|it| it.origin().to_owned()).unwrap_or_default();
+                *url = crate::endpoints::origin_of(url);
             }
             Value::Object(fields).to_string()
         };
@@ -93,8 +104,7 @@ fn fields_of(item: impl Serialize) -> Map<String, Value> {
 
 impl Caller {
     pub(crate) fn did(&self, action: &str, workspace: Option<&str>, subject: impl ToString) -> Record {
-        let (actor, address) = (self.credential.actor(), self.address.map(|address| address.to_string()));
-        Record(Deed { actor, address, ..Record::by_command(action, workspace, subject).0 })
+        Record::by(self.actor(), self.address, action, workspace, subject)
     }
 }
 
@@ -108,7 +118,7 @@ impl From<store::AuditEntry> for AuditEntry {
 
 impl Service {
     pub async fn audit(&self, caller: &Caller, query: AuditQuery) -> Result<Page<AuditEntry>> {
-        caller.require(Permission::Manage)?;
+        caller.require(Right::Manage)?;
         let AuditQuery { workspace, actor, action, subject, since, until, sort, limit, cursor } = query;
         let paging = Paging::new(
             &[("created_at", (), "i")],
@@ -120,7 +130,7 @@ impl Service {
             fields::filter(field, value.as_ref())?;
         }
         let filter = AuditFilter {
-            workspace: caller.narrow(workspace)?,
+            workspace: caller.narrow(Right::Manage, workspace)?,
             actor,
             action,
             subject,
@@ -129,7 +139,7 @@ impl Service {
         let (keyset, caller) = (paging.keyset.clone(), caller.clone());
         let found = self.engine.read(move |tx| {
             // An earlier workspace of the same id was another customer's.
-            let born = caller.workspace().map(|id| tx.workspace(id)).transpose()?.flatten().map(|own| own.created_at);
+            let born = filter.workspace.as_deref().filter(|_| !caller.sees(None)).map(|id| tx.workspace(id)).transpose()?.flatten().map(|own| own.created_at);
             let period = Period { since: filter.period.since.max(born), ..filter.period };
             tx.audit_entries(&AuditFilter { period, ..filter }, &keyset)
         });

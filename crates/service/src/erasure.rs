@@ -1,7 +1,7 @@
 //! An event's data: the one way to read it back, and erasing it.
 
 use sealpost_engine::Work;
-use sealpost_model::{EventId, Permission, Seq, limits};
+use sealpost_model::{EventId, Right, Seq, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -32,11 +32,15 @@ pub(crate) fn erased() -> Error {
 impl Service {
     /// Byte for byte as it was published.
     pub async fn event_data(&self, caller: &Caller, id: EventId) -> Result<Vec<u8>> {
-        caller.require(Permission::Manage)?;
+ if !self.config.show_payloads {
+ return Err(Error::new(Code::Forbidden, "This server shows no stored data: SEALPOST_SHOW_PAYLOADS is off."));
+}
+        caller.require(Right::Manage)?;
         let caller = caller.clone();
         self.engine
             .change(move |work| {
                 let event = events::find(work.tx, &caller, id)?;
+ caller.require_in(Right::Manage, events::owner(&event))?;
                 let data = work.tx.events_to_send(&[id.seq])?.pop().ok_or_else(erased)?.data;
                 caller.did("event.data_viewed", events::owner(&event), id).save(work.tx).map(|()| data)
             })
@@ -44,11 +48,12 @@ impl Service {
     }
 
     pub async fn erase_event(&self, caller: &Caller, id: EventId) -> Result<()> {
-        caller.require(Permission::Manage)?;
+        caller.require(Right::Manage)?;
         let caller = caller.clone();
         self.engine
             .change(move |work| {
                 let event = events::find(work.tx, &caller, id)?;
+ caller.require_in(Right::Manage, events::owner(&event))?;
                 work.tx.erase_events(&[id.seq])?;
                 caller.did("event.erased", events::owner(&event), id).save(work.tx)
             })
@@ -57,8 +62,7 @@ impl Service {
 
     /// Returns once all are erased. If it is cut short, making it again finishes it.
     pub async fn erase_tag(&self, caller: &Caller, NewErasure { workspace, tag }: NewErasure) -> Result<Erasure> {
-        caller.require(Permission::Manage)?;
-        caller.narrow(Some(workspace.clone()))?;
+        caller.narrow(Right::Manage, Some(workspace.clone()))?;
         fields::filled_line("tag", &tag, limits::TAG_CHARS)?;
         let (mut after, mut events) = (Some(Seq(0)), 0);
         while let Some(from) = after {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sealpost_engine::{Snapshot, Target};
-use sealpost_model::{Pattern, Permission, RESERVED_PREFIX, Scope};
+use sealpost_model::{Pattern, Right, RESERVED_PREFIX, Scope};
 use sealpost_store::{self as store, SortValue};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -99,11 +99,11 @@ pub(crate) fn check_own_type(field: &str, name: &str) -> Result<()> {
 
 impl Caller {
     fn require_catalogue_manager(&self) -> Result<()> {
-        self.require(Permission::Manage).and_then(|()| self.require_instance())
+        self.require_in(Right::Manage, None)
     }
 
     fn sees_type(&self, event_type: &store::EventType) -> bool {
-        self.workspace().is_none() || is_offered(event_type, Scope::Workspace)
+        self.sees(None) || is_offered(event_type, Scope::Workspace)
     }
 }
 
@@ -183,14 +183,14 @@ impl Service {
     }
 
     pub fn event_type(&self, caller: &Caller, name: &str) -> Result<EventType> {
-        caller.require(Permission::Read)?;
+        caller.require(Right::ReadEvents)?;
         let snapshot = self.engine.snapshot();
         let found = snapshot.event_type(name).map(|(_, found)| found).filter(|found| caller.sees_type(found));
         found.map(EventType::from).ok_or_else(|| Error::not_found("event type"))
     }
 
     pub fn event_types(&self, caller: &Caller, query: &EventTypeQuery) -> Result<Page<EventType>> {
-        caller.require(Permission::Read)?;
+        caller.require(Right::ReadEvents)?;
         let sort = query.sort.as_deref().unwrap_or("name");
         let paging = Paging::new(&[("name", (), "t")], sort, query.limit, query.cursor.as_deref())?;
         let snapshot = self.engine.snapshot();

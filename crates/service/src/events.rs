@@ -1,7 +1,7 @@
 //! Finding events, and telling what became of each.
 
 use sealpost_engine::Target;
-use sealpost_model::{EndpointId, EventId, Permission, Scope, Timestamp};
+use sealpost_model::{EndpointId, EventId, Right, Scope, Timestamp};
 use sealpost_store::{DeliveryFilter, EventFilter, EventSummary, Keyset, Period, SortValue, Tx};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -116,19 +116,19 @@ pub(crate) fn find(tx: &mut Tx<'_>, caller: &Caller, id: EventId) -> Result<Even
 
 impl Service {
     pub async fn events(&self, caller: &Caller, query: EventQuery) -> Result<Page<Event>> {
-        caller.require(Permission::Read)?;
+        caller.require(Right::ReadEvents)?;
         let sort = query.sort.as_deref().unwrap_or("-created_at");
         let paging = Paging::new(&[("created_at", (), "i")], sort, query.limit, query.cursor.as_deref())?;
         fields::filter("type", query.event_type.as_ref())?;
         fields::filter("tag", query.tag.as_ref())?;
         fields::filter("idempotency_key", query.idempotency_key.as_ref())?;
         let filter = EventFilter {
-            workspace: caller.narrow(query.workspace)?,
+            workspace: caller.narrow(Right::ReadEvents, query.workspace)?,
             event_type: query.event_type,
             tag: query.tag,
             idempotency_key: query.idempotency_key,
             period: Period { since: query.since, until: query.until },
-            workspace_view: caller.workspace().is_some(),
+            workspace_view: !caller.sees(None),
         };
         let keyset = paging.keyset.clone();
         let found = self.engine.read(move |tx| tx.events(&filter, &keyset)).await?;
@@ -136,7 +136,7 @@ impl Service {
     }
 
     pub async fn event(&self, caller: &Caller, id: EventId) -> Result<EventDetail> {
-        caller.require(Permission::Read)?;
+        caller.require(Right::ReadEvents)?;
         let reader = caller.clone();
         let (event, mut deliveries) = self
             .engine
@@ -146,12 +146,12 @@ impl Service {
                 Ok::<_, Error>((find(tx, &reader, id)?, tx.with_ids(rows)?))
             })
             .await?;
-        deliveries.retain(|delivery| caller.sees(delivery.workspace.as_deref()));
+        deliveries.retain(|delivery| caller.can(Right::ReadOutcomes, delivery.workspace.as_deref()));
 
         let snapshot = self.engine.snapshot();
         let scope = if event.instance_scope { Scope::Instance } else { Scope::Workspace };
         let skipped = (snapshot.audience(event.workspace.as_deref(), scope))
-            .filter(|target| !event.test && caller.sees(target.workspace.as_deref()))
+            .filter(|target| !event.test && caller.can(Right::ReadOutcomes, target.workspace.as_deref()))
             .filter(|target| deliveries.iter().all(|delivery| delivery.endpoint_id != target.id))
             .map(|target| Skipped { endpoint_id: target.id, reason: why_skipped(target, &event) })
             .collect();

@@ -10,12 +10,18 @@ pub mod event_types;
 pub mod events;
 mod fields;
 pub mod json;
-pub mod keys;
+pub mod access;
+mod limiter;
+pub mod overview;
 mod paging;
 pub mod publish;
 pub mod replays;
+pub mod simulate;
 pub mod workspaces;
 
+use std::sync::Arc;
+
+pub use access::keys;
 pub use caller::Caller;
 pub use error::{Code, Error, Problem};
 pub use paging::Page;
@@ -30,12 +36,18 @@ pub struct Config {
     pub max_event_bytes: usize,
     pub max_endpoints_per_workspace: usize,
     pub rotation_overlap: std::time::Duration,
+    pub human_only_admin: bool,
+    pub show_payloads: bool,
+    pub public_guide: bool,
 }
 
 #[derive(Clone)]
 pub struct Service {
     engine: Engine,
     config: Config,
+    /// For links; it does not end in a slash.
+    public_url: Arc<str>,
+    limiters: Arc<limiter::Limiters>,
 }
 
 /// What a `PUT` did.
@@ -45,8 +57,8 @@ pub enum Saved<T> {
 }
 
 impl Service {
-    pub fn new(engine: Engine, config: Config) -> Self {
-        Self { engine, config }
+    pub fn new(engine: Engine, config: Config, public_url: &str) -> Self {
+        Self { engine, config, public_url: public_url.into(), limiters: Arc::default() }
     }
 
     pub fn config(&self) -> &Config {

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use ring::digest::{Context, SHA256};
 use sealpost_engine::{Draft, Refusal, Rejection, Route, Submission};
-use sealpost_model::{EventId, Permission, Scope, Timestamp, limits};
+use sealpost_model::{EventId, Right, Scope, Timestamp, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -113,8 +113,7 @@ impl Service {
     }
 
     fn draft(&self, caller: &Caller, event: NewEvent<'_>) -> Result<Draft> {
-        caller.require(Permission::Publish)?;
-        let workspace = caller.narrow(event.workspace)?;
+        let workspace = caller.narrow(Right::Publish, event.workspace)?;
         check_own_type("type", &event.event_type)?;
         let data = fields::data("data", event.data, self.config.max_event_bytes)?;
         let mut tags = Vec::new();
@@ -149,7 +148,7 @@ impl Service {
     }
 
     async fn submit(&self, caller: &Caller, drafts: Vec<Draft>, atomic: bool) -> Result<Vec<Result<Accepted>>> {
-        let submission = Submission { drafts, atomic, credential: Some(caller.credential.clone()) };
+        let submission = Submission { drafts, atomic, credential: caller.credential().cloned() };
         let results = self.engine.publish(submission).await.map_err(|refusal| match refusal {
             Refusal::Revoked => bad_key(),
             Refusal::Rejected { index, why } => self.explain(caller, why).at_index(index),
@@ -165,7 +164,7 @@ impl Service {
             Rejection::MissingWorkspace => Error::invalid("workspace", "an event of this type needs its workspace."),
             Rejection::UnknownWorkspace => unknown_workspace(),
             Rejection::UnknownType(name) => {
-                unknown_type(&self.engine.snapshot(), "type", &name, caller.workspace().map(|_| Scope::Workspace))
+                unknown_type(&self.engine.snapshot(), "type", &name, caller.workspaces().map(|_| Scope::Workspace))
             }
             Rejection::DeletedWorkspace => Error::in_field(Code::NotFound, "workspace", "it has been deleted."),
             Rejection::InstanceType => instance_only(),

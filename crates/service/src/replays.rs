@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sealpost_engine::count_replay;
-use sealpost_model::{EndpointId, Permission, ReplayId, ReplayStatus, Seq, Timestamp, Which};
+use sealpost_model::{EndpointId, Right, ReplayId, ReplayStatus, Seq, Timestamp, Which};
 use sealpost_store::{self as store, Keyset, SortValue, Tx};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -87,10 +87,11 @@ fn show(stored: store::Replay, endpoint_id: EndpointId) -> Replay {
 }
 
 fn find(tx: &mut Tx<'_>, caller: &Caller, id: ReplayId) -> Result<(store::Replay, store::Endpoint)> {
-    caller.require(Permission::Manage)?;
+    caller.require(Right::ManageWebhooks)?;
     let replay = tx.replay(id.seq)?.filter(|found| found.id == id);
     let endpoint = replay.as_ref().map(|replay| tx.endpoint(replay.endpoint)).transpose()?.flatten();
-    replay.zip(endpoint.filter(|it| caller.sees(it.workspace.as_deref()))).ok_or_else(|| Error::not_found("replay"))
+    let found = replay.zip(endpoint.filter(|it| caller.sees(it.workspace.as_deref()))).ok_or_else(|| Error::not_found("replay"))?;
+ caller.require_in(Right::ManageWebhooks, found.1.workspace.as_deref()).map(|()| found)
 }
 
 impl Service {

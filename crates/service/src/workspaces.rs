@@ -1,4 +1,4 @@
-use sealpost_model::{Permission, Timestamp, is_name, limits};
+use sealpost_model::{Right, Timestamp, is_name, limits};
 use sealpost_store::{self as store, SortValue, WorkspaceSort};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -56,13 +56,13 @@ impl From<store::Workspace> for Workspace {
 
 impl Caller {
     /// A bound key is refused its own workspace, and does not learn whether another exists.
-    fn require_instance_for(&self, id: &str) -> Result<()> {
-        if self.sees(Some(id)) { self.require_instance() } else { Err(Error::not_found("workspace")) }
+    fn require_instance_for(&self, right: Right, id: &str) -> Result<()> {
+        if self.sees(Some(id)) { self.require_in(right, None) } else { Err(Error::not_found("workspace")) }
     }
 
     /// Whoever creates workspaces may also see which exist.
     fn require_workspace_reader(&self) -> Result<()> {
-        self.require(Permission::Provision).or_else(|_| self.require(Permission::Read))
+        self.require(Right::Provision).or_else(|_| self.require(Right::ReadEvents))
     }
 }
 
@@ -73,9 +73,9 @@ impl Service {
         id: String,
         changes: WorkspaceChanges,
     ) -> Result<Saved<Workspace>> {
-        caller.require(Permission::Provision)?;
+        caller.require(Right::Provision)?;
         fields::name("id", &id)?;
-        caller.require_instance_for(&id)?;
+        caller.require_instance_for(Right::Provision, &id)?;
         let caller = caller.clone();
         fields::line("name", changes.name.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
         self.engine
@@ -103,9 +103,9 @@ impl Service {
 
     /// With `purge` it returns once the workspace is erased.
     pub async fn delete_workspace(&self, caller: &Caller, id: String, purge: bool) -> Result<()> {
-        caller.require(Permission::Manage)?;
+        caller.require(Right::Manage)?;
         fields::name("id", &id).map_err(|_| Error::not_found("workspace"))?;
-        caller.require_instance_for(&id)?;
+        caller.require_instance_for(Right::Manage, &id)?;
         let caller = caller.clone();
         let marking = self.engine.change(move |work| {
             let old = work.tx.workspace(&id)?.ok_or_else(|| Error::not_found("workspace"))?;
@@ -139,16 +139,20 @@ impl Service {
     pub async fn workspaces(&self, caller: &Caller, query: WorkspaceQuery) -> Result<Page<Workspace>> {
         caller.require_workspace_reader()?;
         let paging = Paging::new(SORTS, query.sort.as_deref().unwrap_or("id"), query.limit, query.cursor.as_deref())?;
-        let (only, sort, keyset) = (caller.narrow(None)?, paging.sort, paging.keyset.clone());
-        let found = self.engine.read(move |tx| tx.workspaces(only.as_deref(), sort, &keyset)).await?;
-        let page = paging.page(found, |workspace| {
+        let (own, sort, keyset) = (caller.workspaces(), paging.sort, paging.keyset.clone());
+        let place = move |workspace: &store::Workspace| {
             let first = match sort {
                 WorkspaceSort::Id => None,
                 WorkspaceSort::Name => Some(SortValue::Text(workspace.name.clone())),
                 WorkspaceSort::CreatedAt => Some(SortValue::Int(workspace.created_at.0)),
             };
             first.into_iter().chain([SortValue::Text(workspace.id.clone())]).collect()
+        };
+        let found = self.engine.read(move |tx| {
+            let Some(own) = own else { return tx.workspaces(None, sort, &keyset) };
+            let own = own.iter().filter_map(|id| tx.workspace(id).transpose()).collect::<Result<_, _>>()?;
+            Ok(keyset.select(own, place))
         });
-        Ok(page.map(Workspace::from))
+        Ok(paging.page(found.await?, place).map(Workspace::from))
     }
 }

@@ -47,6 +47,10 @@ impl Wire {
         Ok(())
     }
 
+    pub fn brand(&self) -> &Brand {
+        &self.brand
+    }
+
     /// The headers and body of one attempt, in the key's format.
     pub fn request(&self, key: &SigningKey, message: &Message<'_>, now_unix_seconds: i64) -> (HeaderMap, Vec<u8>) {
         self.request_with_previous(key, None, message, now_unix_seconds)

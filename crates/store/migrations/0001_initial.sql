@@ -104,7 +104,9 @@ CREATE TABLE endpoints (
     -- A deleted endpoint's row stays as long as its history.
     deleted_at INTEGER,
     -- The name and URL in lower case; the databases fold only ASCII.
-    search_text TEXT NOT NULL
+    search_text TEXT NOT NULL,
+    -- Of entries in `event_types`, to sort by.
+    type_count INTEGER NOT NULL
 );
 CREATE INDEX endpoints_by_workspace ON endpoints (workspace, seq);
 CREATE UNIQUE INDEX endpoints_by_external_id ON endpoints (workspace, external_id) WHERE external_id IS NOT NULL;
@@ -206,13 +208,17 @@ CREATE TABLE health (
     recovered_at INTEGER
 );
 
--- Sums over attempts. The hour leads, so that a commit's rows lie together.
+-- Sums over attempts. The hour leads, so that a commit's rows lie together. Each node also sums all of its
+-- endpoints, under a negative key of its own.
 CREATE TABLE rollups (
     hour INTEGER NOT NULL,
     endpoint INTEGER NOT NULL,
     attempts INTEGER NOT NULL,
     successes INTEGER NOT NULL,
     duration_ms INTEGER NOT NULL,
+    first_attempts INTEGER NOT NULL,
+    -- From when each of those was due to when it started.
+    delay_ms INTEGER NOT NULL,
     PRIMARY KEY (hour, endpoint)
 ) WITHOUT ROWID;
 
@@ -249,3 +255,38 @@ CREATE INDEX audit_by_subject ON audit (subject, seq);
 CREATE INDEX audit_by_workspace ON audit (workspace, seq);
 CREATE INDEX audit_by_actor ON audit (actor, seq);
 CREATE INDEX audit_by_action ON audit (action, seq);
+
+CREATE TABLE users (
+    seq INTEGER PRIMARY KEY,
+    nonce INTEGER NOT NULL,
+    -- In lower case.
+    email TEXT NOT NULL UNIQUE,
+    -- Null until an invitation is accepted.
+    password_hash TEXT,
+    role TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+);
+
+CREATE TABLE members (
+    workspace TEXT NOT NULL,
+    member INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    PRIMARY KEY (workspace, member)
+) WITHOUT ROWID;
+CREATE INDEX members_by_user ON members (member);
+
+-- Sessions and single-use links, by the hash of their token.
+CREATE TABLE tokens (
+    hash BLOB PRIMARY KEY,
+    kind TEXT NOT NULL,
+    -- The user that it signs in, or who made it.
+    holder INTEGER,
+    -- The API key that made it.
+    api_key TEXT,
+    -- For the portal.
+    workspace TEXT,
+    role TEXT,
+    actor TEXT,
+    expires_at INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX tokens_by_expiry ON tokens (expires_at);

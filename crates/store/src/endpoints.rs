@@ -1,4 +1,4 @@
-use sealpost_model::{DisabledReason, EndpointId, Scope, Seq, Timestamp};
+use sealpost_model::{DisabledReason, EndpointId, FAILING_AFTER, Scope, Seq, Timestamp};
 use sealpost_signature::Format;
 
 use crate::paging::containing;
@@ -81,6 +81,8 @@ pub struct EndpointFilter {
     pub external_id: Option<String>,
     /// A part of the name or URL, in any case.
     pub search: Option<String>,
+    /// `search` looks at the name alone.
+    pub names_only: bool,
 }
 
 /// Ties are broken by age.
@@ -90,6 +92,9 @@ pub enum EndpointSort {
     Name,
     Url,
     Enabled,
+    TypeCount,
+    /// Healthy, failing, disabled.
+    State,
 }
 
 const COLUMNS: &str = "seq, nonce, workspace, url, name, description, event_types, contact_emails, enabled, format,
@@ -128,7 +133,11 @@ impl Tx<'_> {
     }
 
     pub fn endpoints(&mut self, filter: &EndpointFilter, sort: EndpointSort, page: &Keyset) -> Result<Vec<Endpoint>> {
-        let search = filter.search.as_deref().map(containing);
+        // A line break ends the name.
+ let search = filter.search.as_deref().map(|text| containing(text) + if filter.names_only { "\n%" } else { "" });
+ let state = format!(
+"CASE WHEN enabled = 0 THEN 2 ELSE (SELECT count(*) FROM health WHERE endpoint = seq AND since + {} <= last_failure_at) END",
+ FAILING_AFTER.as_millis());
         let mut conditions = Conditions::default();
         conditions.and("deleted_at IS NULL", []);
         conditions.and_some("workspace = ?", filter.workspace.as_ref());
@@ -144,6 +153,8 @@ impl Tx<'_> {
             EndpointSort::Name => &["name", "seq"],
             EndpointSort::Url => &["url", "seq"],
             EndpointSort::Enabled => &["enabled", "seq"],
+ EndpointSort::TypeCount => &["type_count", "seq"],
+ EndpointSort::State => &[&state, "seq"],
         };
         let order = page.apply(columns, &mut conditions);
         self.all(&format!("SELECT {COLUMNS} FROM endpoints {conditions} {order}"), &conditions.parameters, read)
@@ -183,10 +194,11 @@ impl WriteTx<'_, '_> {
             endpoint.disabled.map(|(why, _)| why),
             endpoint.disabled.map(|(_, at)| at),
             &search_text,
+ endpoint.event_types.len(),
         ];
         let marks: Vec<_> = (1..=row.len()).map(|number| format!("?{number}")).collect();
         self.execute("DELETE FROM endpoints WHERE seq = ?1", &row[..1])?;
-        self.execute(&format!("INSERT INTO endpoints ({COLUMNS}, search_text) VALUES ({})", marks.join(", ")), &row)?;
+        self.execute(&format!("INSERT INTO endpoints ({COLUMNS}, search_text, type_count) VALUES ({})", marks.join(", ")), &row)?;
         self.record(Change::Endpoint(endpoint.id.seq))
     }
 }

@@ -6,6 +6,11 @@ use crate::sql::Row;
 use crate::{Result, Tx};
 
 const HOUR_MS: i64 = 3_600_000;
+const DAY_HOURS: usize = 24;
+
+fn hours_of_day(now: Timestamp) -> impl Iterator<Item = i64> {
+ (0..DAY_HOURS as i64).rev().map(move |back| now.0 / HOUR_MS - back)
+}
 
 /// Sums over an endpoint's attempts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -13,6 +18,9 @@ pub struct Totals {
     pub attempts: i64,
     pub successes: i64,
     pub duration_ms: i64,
+    pub first_attempts: i64,
+    /// From when each of those was due to when it started.
+    pub delay_ms: i64,
 }
 
 const COLUMNS: &str = "endpoint, since, last_failure_at, reason, announced, gone, failed, failed_told_at, recovered_at";
@@ -72,27 +80,46 @@ impl Tx<'_> {
     /// Each endpoint may come only once.
     pub fn add_to_totals(&mut self, now: Timestamp, totals: impl IntoIterator<Item = (Seq, Totals)>) -> Result<()> {
         self.execute_each(
-            "INSERT INTO rollups (hour, endpoint, attempts, successes, duration_ms) VALUES (?1, ?2, ?3, ?4, ?5)
+            "INSERT INTO rollups (hour, endpoint, attempts, successes, duration_ms, first_attempts, delay_ms)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
              ON CONFLICT (hour, endpoint) DO UPDATE SET attempts = rollups.attempts + excluded.attempts,
                  successes = rollups.successes + excluded.successes,
-                 duration_ms = rollups.duration_ms + excluded.duration_ms",
+                 duration_ms = rollups.duration_ms + excluded.duration_ms,
+                 first_attempts = rollups.first_attempts + excluded.first_attempts,
+                 delay_ms = rollups.delay_ms + excluded.delay_ms",
             totals
                 .into_iter()
-                .map(|(seq, sum)| values![now.0 / HOUR_MS, seq, sum.attempts, sum.successes, sum.duration_ms]),
+                .map(|(seq, sum)| values![now.0 / HOUR_MS, seq, sum.attempts, sum.successes, sum.duration_ms, sum.first_attempts, sum.delay_ms]),
         )
     }
 
     /// Over this hour and the 23 before, for each endpoint in turn.
     pub fn totals_of_day(&mut self, endpoints: &[Seq], now: Timestamp) -> Result<Vec<Totals>> {
-        let hours = |seq: Seq| (0..24).map(move |back| values![now.0 / HOUR_MS - back, seq]);
-        let found = self.all_each(
-            "SELECT attempts, successes, duration_ms FROM rollups WHERE hour = ?1 AND endpoint = ?2",
-            endpoints.iter().copied().flat_map(hours),
-            |row| Ok(Totals { attempts: row.take()?, successes: row.take()?, duration_ms: row.take()? }),
-        )?;
         let mut totals = vec![Totals::default(); endpoints.len()];
-        found.into_iter().for_each(|(index, hour)| totals[index / 24] += hour);
+        let ranges: Vec<_> = endpoints.iter().map(|seq| (*seq, *seq)).collect();
+        self.rollups_of_day(&ranges, now)?.into_iter().for_each(|(index, sum)| totals[index / DAY_HOURS] += sum);
         Ok(totals)
+    }
+
+    /// Over these endpoints or all, for each of those hours in turn, with its start.
+    pub fn totals_by_hour(&mut self, endpoints: Option<&[Seq]>, now: Timestamp) -> Result<Vec<(Timestamp, Totals)>> {
+        let mut hours: Vec<_> = hours_of_day(now).map(|hour| (Timestamp(hour * HOUR_MS), Totals::default())).collect();
+        let ranges = endpoints.map_or(vec![(Seq(i64::MIN), Seq(-1))], |some| some.iter().map(|seq| (*seq, *seq)).collect());
+        self.rollups_of_day(&ranges, now)?.into_iter().for_each(|(index, sum)| hours[index % DAY_HOURS].1 += sum);
+        Ok(hours)
+    }
+
+    /// Each row comes with the place of its range of keys and its hour, counted by hours within ranges.
+    fn rollups_of_day(&mut self, ranges: &[(Seq, Seq)], now: Timestamp) -> Result<Vec<(usize, Totals)>> {
+        self.all_each(
+            "SELECT attempts, successes, duration_ms, first_attempts, delay_ms FROM rollups
+             WHERE hour = ?1 AND endpoint >= ?2 AND endpoint <= ?3",
+            ranges.iter().flat_map(|&(first, last)| hours_of_day(now).map(move |hour| values![hour, first, last])),
+            |row| {
+                let (attempts, successes, duration_ms) = (row.take()?, row.take()?, row.take()?);
+                Ok(Totals { attempts, successes, duration_ms, first_attempts: row.take()?, delay_ms: row.take()? })
+            },
+        )
     }
 
     /// Drops the oldest hour, if it ended before `before`, and says whether it did.
@@ -110,5 +137,7 @@ impl std::ops::AddAssign for Totals {
         self.attempts += more.attempts;
         self.successes += more.successes;
         self.duration_ms += more.duration_ms;
+ self.first_attempts += more.first_attempts;
+ self.delay_ms += more.delay_ms;
     }
 }

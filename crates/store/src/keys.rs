@@ -61,6 +61,7 @@ impl WriteTx<'_, '_> {
     }
 
     pub fn delete_api_key(&mut self, name: &str) -> Result<()> {
+        self.execute("DELETE FROM tokens WHERE api_key = ?1", &values![name])?;
         self.execute("DELETE FROM api_keys WHERE name = ?1", &values![name])?;
         self.record(Change::ApiKey(name.into()))
     }

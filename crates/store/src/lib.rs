@@ -23,6 +23,8 @@ mod replays;
 mod requeue;
 mod retention;
 mod store;
+mod tokens;
+mod users;
 mod workspaces;
 
 pub use audit::{AuditEntry, AuditFilter, Deed};
@@ -44,6 +46,8 @@ pub use replays::{Candidate, Replay};
 pub use retention::Prunable;
 pub use sql::postgres::DatabaseUrl;
 pub use store::{Location, ServerLock, Store};
+pub use tokens::Token;
+pub use users::User;
 pub use workspaces::{Workspace, WorkspaceSort};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

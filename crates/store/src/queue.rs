@@ -1,5 +1,7 @@
 //! Unfinished deliveries are the queue: adding to it, paging through it, and storing outcomes.
 
+use std::time::Duration;
+
 use sealpost_model::{DeliveryKey, Due, Seq, Shards, Status, Timestamp};
 
 use crate::requeue::read_key;
@@ -60,6 +62,8 @@ pub struct Outcome {
     pub gone: bool,
     /// The delivery is a test or a notice.
     pub built_in: bool,
+    /// For a first attempt that waited its turn, how long after it was due it started.
+    pub delay: Option<Duration>,
 }
 
 fn read_queued(row: &mut Row<'_>) -> Result<Queued> {

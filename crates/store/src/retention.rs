@@ -122,6 +122,8 @@ impl WriteTx<'_, '_> {
         }
         let keys = self.api_keys()?.into_iter().filter(|key| key.workspace.as_deref() == Some(id));
         keys.into_iter().try_for_each(|key| self.delete_api_key(&key.name))?;
+        self.delete_portal_tokens(Some(id), None)?;
+        self.execute("DELETE FROM members WHERE workspace = ?1", &values![id])?;
         self.execute("DELETE FROM workspaces WHERE id = ?1", &values![id])?;
         self.record(Change::Workspace(id.into())).map(|()| true)
     }

@@ -34,8 +34,8 @@ pub fn router(paths: utoipa::openapi::OpenApi) -> Router<App> {
 fn describe(paths: utoipa::openapi::OpenApi) -> Value {
     let mut description = json!(Frame::openapi().merge_from(paths));
     let schema = |name: &str| json!({"schema": {"$ref": format!("#/components/schemas/{name}")}});
-    description["components"]["securitySchemes"] = json!({"api_key": {"type": "http", "scheme": "bearer"}});
-    description["security"] = json!([{"api_key": []}]);
+    description["components"]["securitySchemes"] = json!({"api_key": {"type": "http", "scheme": "bearer"}, "session": {"type": "apiKey", "in": "cookie", "name": crate::SESSION_COOKIE}});
+    description["security"] = json!([{"api_key": []}, {"session": []}]);
     let routes = description["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
     for operation in routes.filter_map(Value::as_object_mut).flat_map(|route| route.values_mut()) {
         operation["responses"]["default"] =

@@ -1,5 +1,7 @@
 //! Every route. The OpenAPI description is generated from the same registrations.
 
+mod access;
+mod members;
 mod audit;
 mod deliveries;
 mod endpoints;
@@ -9,9 +11,11 @@ mod events;
 mod health;
 mod publish;
 mod replays;
+mod simulate;
 mod workspaces;
 
 use axum::Router;
+use axum::routing::any;
 use sealpost_service::{Code, Error};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -19,7 +23,7 @@ use utoipa_axum::routes;
 use crate::respond::Failure;
 use crate::{App, docs};
 
-pub fn router(app: App) -> Router {
+pub fn router(app: App, pages: Router) -> Router {
     let (router, paths) = OpenApiRouter::new()
         .routes(routes!(publish::publish, events::list))
         .routes(routes!(publish::publish_batch))
@@ -42,17 +46,29 @@ pub fn router(app: App) -> Router {
         .routes(routes!(replays::cancel))
         .routes(routes!(erasure::data, erasure::erase_event))
         .routes(routes!(erasure::erase_tag))
+        .routes(routes!(simulate::simulate))
         .routes(routes!(audit::list))
         .routes(routes!(audit::export))
         .routes(routes!(health::metrics))
+        .routes(routes!(access::sign_in, access::sign_out))
+        .routes(routes!(access::change_password))
+        .routes(routes!(access::list_users, access::create_user))
+        .routes(routes!(access::update_user, access::delete_user))
+        .routes(routes!(access::list_keys, access::create_key))
+        .routes(routes!(access::revoke_key))
+        .routes(routes!(members::list, members::invite))
+        .routes(routes!(members::save, members::remove))
+        .routes(routes!(members::create_portal_link))
+        .routes(routes!(members::end_portal_sessions))
         .routes(routes!(health::live))
         .routes(routes!(health::ready))
         .split_for_parts();
     router
         .merge(docs::router(paths))
-        .fallback(async || refuse(Code::NotFound, "There is no such route. /api/docs/v1 lists them."))
+        .route("/api/{*rest}", any(async || refuse(Code::NotFound, "There is no such route. /api/docs/v1 lists them.")))
         .method_not_allowed_fallback(async || refuse(Code::MethodNotAllowed, "This route takes other methods."))
         .with_state(app)
+.merge(pages)
 }
 
 fn refuse(code: Code, detail: &str) -> Failure {

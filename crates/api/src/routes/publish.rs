@@ -1,7 +1,8 @@
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
-use sealpost_model::limits;
+use axum::http::request::Parts;
+use sealpost_model::{Right, limits};
 use sealpost_service::publish::{Accepted, BatchAccepted, NewBatch, NewEvent};
 use sealpost_service::{Caller, Code, Error, Result, json};
 
@@ -21,7 +22,7 @@ const ENVELOPE_BYTES: usize = 64_000;
 pub async fn publish(State(app): State<App>, request: Request) -> Reply<Response> {
     let limit_bytes = app.service.config().max_event_bytes + ENVELOPE_BYTES;
     let (parts, body) = request.into_parts();
-    let caller = app.service.authenticate_publisher(bearer(&parts.headers)).await?;
+    let caller = publisher(&app, &parts).await?;
     let publishing = async |caller: Caller| {
         let body = body::read(body, limit_bytes, &app.body_budget).await?;
         app.service.publish(caller, json::parse(&json::decode(&body.bytes)?)?, idempotency_key(&parts.headers)?).await
@@ -38,13 +39,21 @@ pub async fn publish(State(app): State<App>, request: Request) -> Reply<Response
     responses((status = 202, description = "They are stored.", body = BatchAccepted)))]
 pub async fn publish_batch(State(app): State<App>, request: Request) -> Reply<Response> {
     let (parts, body) = request.into_parts();
-    let caller = app.service.authenticate_publisher(bearer(&parts.headers)).await?;
+    let caller = publisher(&app, &parts).await?;
     let publishing = async |caller: Caller| {
         let body = body::read(body, limits::BATCH_BYTES, &app.body_budget).await?;
         let key = idempotency_key(&parts.headers)?;
         app.service.publish_batch(caller, json::parse(&json::decode(&body.bytes)?)?, key).await
     };
     answer(&app, &parts.headers, publishing(caller).await.map(accepted)).await
+}
+
+async fn publisher(app: &App, parts: &Parts) -> Result<Caller> {
+    if let Some(caller) = bearer(&parts.headers).and_then(|key| app.service.known_publisher(key)) {
+        return Ok(caller);
+    }
+    let caller = Box::pin(app.required_caller(parts)).await?;
+    caller.require(Right::Publish).map(|()| caller)
 }
 
 /// A refusal may have come before the store checked the key, and a revoked key must learn only that it is revoked.

@@ -23,7 +23,7 @@ const LOOPBACKS: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6
 pub struct Policy {
     /// Lifts the HTTPS and public-address rules.
     pub allow_development_targets: bool,
-    /// Open to every request, over plain HTTP too.
+    /// Open to every request but [`Reach::Public`], over plain HTTP too.
     pub allowed_networks: Vec<IpNet>,
     /// The same, for [`Reach::Instance`] alone.
     pub instance_networks: Vec<IpNet>,
@@ -32,6 +32,8 @@ pub struct Policy {
 /// Whose request it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
+    /// Someone who has not signed in. The allowed networks are closed to them.
+    Public,
     Workspace,
     Instance,
 }
@@ -91,8 +93,9 @@ impl Policy {
     }
 
     fn networks(&self, reach: Reach) -> impl Iterator<Item = &IpNet> {
+        let allowed_networks = if reach == Reach::Public { &[] } else { &self.allowed_networks[..] };
         let instance_networks = if reach == Reach::Instance { &self.instance_networks[..] } else { &[] };
-        self.allowed_networks.iter().chain(instance_networks)
+        allowed_networks.iter().chain(instance_networks)
     }
 }
 

@@ -23,7 +23,7 @@ fn every_listed_destination_gets_its_verdict_and_reason() {
         let [url, verdict, why] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("malformed: {line}") };
         let reason = why.replace("wraps a refused or unknown IPv4 address", "wrapped").replace('-', "");
         let expected = (verdict == "refuse").then_some(reason);
-        for reach in [Reach::Workspace, Reach::Instance] {
+        for reach in [Reach::Public, Reach::Workspace, Reach::Instance] {
             let refusal = judge(&Policy::default(), reach, url, &[]).err();
             assert_eq!(refusal.map(|refusal| format!("{refusal:?}").to_lowercase()), expected, "{url}");
         }
@@ -47,6 +47,17 @@ fn plain_http_needs_every_address_in_an_allowed_network() {
     assert_eq!(judge(Policy::default(), &[]), Some(Refusal::Scheme));
     let development = Policy { allow_development_targets: true, ..Policy::default() };
     assert_eq!(judge(development, &["10.0.0.1", "11.0.0.1"]), None);
+}
+
+#[test]
+fn only_development_targets_open_a_private_network_to_the_public() {
+    let mut policy = Policy { instance_networks: vec!["192.168.0.0/16".parse().unwrap()], ..allowing("10.0.0.0/8") };
+    for address in ["10.0.0.1", "192.168.0.1"] {
+        assert_eq!(judge(&policy, Reach::Public, "https://a.test", &[address]), Err(Refusal::Private));
+    }
+    assert_eq!(judge(&allowing("127.0.0.1/32"), Reach::Public, "https://localhost", &[]), Err(Refusal::Loopback));
+    policy.allow_development_targets = true;
+    assert!(judge(&policy, Reach::Public, "http://a.test", &["10.0.0.1"]).is_ok());
 }
 
 #[test]

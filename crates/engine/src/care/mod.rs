@@ -108,8 +108,9 @@ impl Engine {
             for credential in snapshot.credentials().filter(|it| it.used.swap(false, Ordering::Relaxed)) {
                 work.tx.note_api_key_use(&credential.key.hash, work.tx.now)?;
             }
-            let before = work.tx.now - CHANGES_LIFETIME;
-            work.tx.forget_changes(before)
+            let now = work.tx.now;
+            work.tx.forget_tokens(now)?;
+            work.tx.forget_changes(now - CHANGES_LIFETIME)
         })
         .await?;
         if self.is_caretaker() {

@@ -1,12 +1,15 @@
 //! `sealpost demo`: a scratch server, a receiver, and a tour that uses nothing but the public API.
 
 mod client;
+mod customers;
 mod receiver;
 mod tour;
+mod traffic;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use sealpost_service::access::users;
 use tokio::{task::block_in_place, time::timeout};
 
 use crate::{
@@ -19,17 +22,22 @@ use tour::Tour;
 
 /// Short enough to watch.
 const RETRY_DELAY: Duration = Duration::from_secs(1);
+const OWNER: &str = "you@example.com";
 const TOUR_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub async fn run(sources: Sources, exit: bool) -> Result<()> {
     let stop_requested = signals::stop_requested()?;
     let scratch = tempfile::Builder::new().prefix("sealpost-demo-").tempdir().context("cannot make a scratch store")?;
 
-    // Only the address and the look of a request are the user's: other settings could lead to a real store.
+    // Only the address and the look of requests and pages are the user's: other settings could lead to a real store.
     let given = Settings::read(&sources.with_default("listen", "127.0.0.1:0"))?;
     let mut settings = Settings {
         listen: given.listen,
         brand: given.brand,
+        brand_title: given.brand_title,
+        brand_colour: given.brand_colour,
+        brand_logo: given.brand_logo,
+        workspace_label: given.workspace_label,
         api_version: given.api_version,
         default_format: given.default_format,
         data_dir: scratch.path().join("store"),
@@ -57,5 +65,9 @@ async fn show(server: &Server, settings: &Settings, exit: bool) -> Result<()> {
         anyhow::Ok(tour)
     };
     let tour = timeout(TOUR_TIMEOUT, guided).await.context("the demo's deliveries did not finish in time")??;
-    if exit { tour.say_goodbye() } else { tour.hand_over().await }
+    if exit {
+        return tour.say_goodbye();
+    }
+    let token = block_in_place(|| users::create_guest_owner(&server.store, OWNER))?;
+    tour.hand_over(&server.app.site.url(&format!("/enter?token={token}"))).await
 }

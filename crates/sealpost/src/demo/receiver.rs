@@ -16,6 +16,8 @@ use sealpost_signature::{Brand, SigningKey, VerifyError, verify};
 use tokio::{net::TcpListener, sync::mpsc};
 use tokio_util::task::AbortOnDropHandle;
 
+use super::customers;
+
 pub const PATH: &str = "/webhooks";
 const MAX_UNPRINTED_ARRIVALS: usize = 64;
 
@@ -43,7 +45,7 @@ impl Receiver {
     pub fn start(listener: TcpListener, key: SigningKey, brand: Brand) -> Self {
         let (sender, arrivals) = mpsc::channel(MAX_UNPRINTED_ARRIVALS);
         let shared = Arc::new(Shared { key, brand, fail_next: AtomicBool::new(false), arrivals: sender });
-        let router = Router::new().route(PATH, post(receive)).with_state(shared.clone());
+        let router = Router::new().route(PATH, post(receive)).with_state(shared.clone()).merge(customers::router());
         let server = tokio::spawn(axum::serve(listener, router).into_future());
         Self { shared, arrivals, _server: AbortOnDropHandle::new(server) }
     }

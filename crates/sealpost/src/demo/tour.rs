@@ -15,6 +15,7 @@ use tokio::{net::TcpListener, time::sleep};
 use super::{
     client::{Client, text},
     receiver::{self, Receiver},
+    traffic,
 };
 use crate::{first_steps::Caller, settings::Settings};
 
@@ -30,13 +31,15 @@ macro_rules! say {
 pub struct Tour {
     api: Client,
     receiver: Receiver,
+    receiver_url: String,
 }
 
 impl Tour {
     pub async fn set_up(caller: Caller, settings: &Settings) -> Result<Self> {
         let api = Client::new(caller);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let url = format!("http://{}{}", listener.local_addr()?, receiver::PATH);
+        let receiver_url = format!("http://{}", listener.local_addr()?);
+        let url = format!("{receiver_url}{}", receiver::PATH);
         say!("Sealpost is listening on http://{}", api.caller.address);
         say!("This demo plays both your product and a customer's server, on a scratch store.");
 
@@ -47,12 +50,12 @@ impl Tour {
         };
         call(Method::PUT, &format!("/workspaces/{WORKSPACE}"), json!({"name": "Acme"})).await?;
         call(Method::PUT, &format!("/event-types/{EVENT_TYPE}"), json!({})).await?;
-        let endpoint = json!({"workspace": WORKSPACE, "url": url, "event_types": ["invoice.*"]});
+        let endpoint = json!({"workspace": WORKSPACE, "name": "Billing", "url": url, "event_types": ["invoice.*"]});
         let endpoint = call(Method::POST, "/endpoints", endpoint).await?;
         say!("   The answer holds a secret, with which the customer verifies each request.");
 
         let key = SigningKey::new(settings.default_format, text(&endpoint, "secret")?)?;
-        Ok(Self { api, receiver: Receiver::start(listener, key, settings.brand.clone()) })
+        Ok(Self { api, receiver_url, receiver: Receiver::start(listener, key, settings.brand.clone()) })
     }
 
     pub async fn deliver_one(&mut self) -> Result<()> {
@@ -89,13 +92,14 @@ impl Tour {
 
     pub fn say_goodbye(self) -> Result<()> {
         say!("\nTry next:\n");
-        say!("  sealpost demo          stays up, so that you can publish events of your own");
+        say!("  sealpost demo          stays up, with a link into a dashboard with live traffic");
         say!("  sealpost serve --dev   keeps its data, and delivers to a receiver of yours");
         Ok(())
     }
 
-    /// Prints whatever else arrives, for as long as the demo runs.
-    pub async fn hand_over(mut self) -> Result<()> {
+    /// Keeps traffic flowing, and prints what arrives for the tour's endpoint, for as long as the demo runs.
+    pub async fn hand_over(mut self, dashboard_link: &str) -> Result<()> {
+        traffic::set_up(&self.api, &self.receiver_url).await?;
         let caller = &self.api.caller;
         say!("\nTry next, from another terminal. Publish an event, and watch it arrive here:\n");
         say!("{}", caller.curl("POST", "/events", Some(event(3))));
@@ -104,9 +108,17 @@ impl Tour {
         say!(
             "Ctrl-C stops the demo and deletes its store. `sealpost serve --dev` starts a server that keeps its data."
         );
-        loop {
-            let arrival = self.receiver.next().await?;
-            say!("\n{arrival}");
+        say!("\nOpen the dashboard, where more customers are getting events now. This link signs you in once:\n");
+        say!("  {dashboard_link}");
+        let printing = async {
+            loop {
+                let arrival = self.receiver.next().await?;
+                say!("\n{arrival}");
+            }
+        };
+        tokio::select! {
+            failed = printing => failed,
+            never = traffic::flow(&self.api) => match never {},
         }
     }
 

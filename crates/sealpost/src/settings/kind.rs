@@ -132,6 +132,22 @@ impl Kind<SocketAddr> {
     }
 }
 
+impl Kind<Vec<String>> {
+    /// They go into a content policy, so nothing but a scheme, a host and a port passes.
+    pub fn origins() -> Self {
+        Self::new("origins with commas between them, such as `https://app.example.com,https://*.example.com`", |text| {
+            let origin = |entry: &str| {
+                let entry = entry.trim_end_matches('/');
+                let host = entry.strip_prefix("https://").or(entry.strip_prefix("http://"))?;
+                let host = host.strip_prefix("*.").unwrap_or(host);
+                let plain = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.:".contains(&byte));
+                (plain && !host.is_empty()).then(|| entry.to_owned())
+            };
+            text.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(origin).collect()
+        })
+    }
+}
+
 impl Kind<Vec<IpNet>> {
     pub fn networks() -> Self {
         Self::new("CIDRs or addresses with commas between, such as `10.1.0.0/16,fd00::/8`", |text| {

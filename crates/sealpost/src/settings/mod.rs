@@ -14,6 +14,8 @@ use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use ipnet::IpNet;
 use sealpost_egress::Proxy;
+use sealpost_api::Site;
+use sealpost_dashboard::Colour;
 use sealpost_engine::MasterKey;
 use sealpost_signature::{Brand, Format};
 use sealpost_store::DatabaseUrl;
@@ -35,7 +37,13 @@ settings! {
     /// Where the API listens. Port 0 takes any free port.
     listen: SocketAddr = Value("127.0.0.1:8380"), Kind::listen_address();
 
-    /// Proxies whose `X-Forwarded-For` counts, for the addresses in the audit trail.
+    /// Where users reach the server, for links and cookies. It may have a path, which the proxy in front strips.
+    public_url: Option<Site> = Unset("from `LISTEN`"), Kind::explained("an `http://` or `https://` URL").optional();
+
+    /// The sites that may show the portal in a frame.
+    portal_origins: Vec<String> = Unset("none"), Kind::origins();
+
+    /// Proxies whose `X-Forwarded-For` counts, for the audit trail and for rate limits.
     trusted_proxies: Vec<IpNet> = Unset("none"), Kind::networks();
 
     /// Holds the SQLite files and the generated master key, for their owner only.
@@ -60,11 +68,32 @@ settings! {
     /// The name in headers and the user agent.
     brand: Brand = Value("Sealpost"), Kind::parsed("1 to 40 letters, digits and hyphens");
 
+    /// The name on pages.
+    brand_title: Option<String> = Unset("from `BRAND`"), Kind::parsed("text").optional();
+
+    /// The accent colour of pages.
+    brand_colour: Option<Colour> = Unset("Sealpost's own"), Kind::parsed("a colour such as `#0a66c2`").optional();
+
+    /// The logo on pages: a PNG, JPEG, WebP or SVG file.
+    brand_logo: Option<PathBuf> = Unset("none"), Kind::path().optional();
+
+    /// What pages call a workspace.
+    workspace_label: String = Value("Workspace"), Kind::parsed("text");
+
     /// Your product's release line, in the user agent and the `versioned` body.
     api_version: String = Value("1.0"), Kind::api_version();
 
     /// The wire format of a new endpoint that names none.
     default_format: Format = Value("standard"), Kind::parsed("`standard`, `compact` or `versioned`");
+
+    /// No API key, editor or viewer may use endpoints, deliveries, replays or portal links.
+    human_only_admin: bool = Value("false"), Kind::switch();
+
+    /// With `false`, no route or page returns stored `data` or a receiver's response text.
+    show_payloads: bool = Value("true"), Kind::switch();
+
+    /// The receiver guide and its simulator need no sign-in.
+    public_guide: bool = Value("false"), Kind::switch();
 
     /// The largest `data` of an event.
     max_event_bytes: usize = Value("1000000"), Kind::whole(1..=15_000_000);

@@ -40,6 +40,7 @@ mod routing;
 mod scheduling;
 mod secrets;
 mod settings;
+mod simulator;
 mod sqlite;
 mod store_formats;
 mod workspace_deletion;

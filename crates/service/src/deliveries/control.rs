@@ -1,7 +1,7 @@
 //! Retrying and cancelling one delivery.
 
 use sealpost_engine::Work;
-use sealpost_model::{DeliveryId, Permission, Status};
+use sealpost_model::{DeliveryId, Right, Status};
 use sealpost_store as store;
 
 use super::{Delivery, find};
@@ -42,12 +42,13 @@ impl Service {
         action: &'static str,
         act: fn(&mut Work<'_, '_, '_>, &store::Delivery) -> Result<()>,
     ) -> Result<Delivery> {
-        caller.require(Permission::Manage)?;
+        caller.require(Right::ManageWebhooks)?;
         let caller = caller.clone();
         self.engine
             .change(move |work| {
                 work.tx.lock_queue();
                 let old = find(work.tx, &caller, id)?;
+                caller.require_in(Right::ManageWebhooks, old.workspace.as_deref())?;
                 act(work, &old)?;
                 let new = find(work.tx, &caller, id)?;
                 let record = caller.did(action, old.workspace.as_deref(), id);

@@ -2,7 +2,7 @@
 
 mod control;
 
-use sealpost_model::{DeliveryId, Due, EndpointId, ErrorCode, EventId, Permission, Seq, Status, Timestamp, limits};
+use sealpost_model::{DeliveryId, Due, EndpointId, ErrorCode, EventId, Right, Scope, Seq, Status, Timestamp, limits};
 use sealpost_store::{self as store, DeliveryFilter, DeliveryRow, Keyset, Period, SortValue, Tx};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -88,6 +88,8 @@ pub struct DeliveryQuery {
     pub event: Option<EventId>,
     /// The workspace that owns the endpoint.
     pub workspace: Option<String>,
+    /// `instance` keeps to instance endpoints.
+    pub scope: Option<Scope>,
     pub status: Option<Status>,
     #[serde(rename = "type")]
     pub event_type: Option<String>,
@@ -124,7 +126,7 @@ impl From<store::Delivery> for Delivery {
 
 impl Service {
     pub async fn deliveries(&self, caller: &Caller, query: DeliveryQuery) -> Result<Page<Delivery>> {
-        caller.require(Permission::Read)?;
+        caller.require(Right::ReadOutcomes)?;
         let sort = query.sort.as_deref().unwrap_or("-created_at");
         let paging = Paging::new(SORTS, sort, query.limit, query.cursor.as_deref())?;
         let caller = caller.clone();
@@ -142,13 +144,13 @@ impl Service {
     }
 
     pub async fn delivery(&self, caller: &Caller, id: DeliveryId) -> Result<DeliveryDetail> {
-        caller.require(Permission::Read)?;
-        let caller = caller.clone();
+        caller.require(Right::ReadOutcomes)?;
+        let (caller, show_payloads) = (caller.clone(), self.config.show_payloads);
         self.engine
             .read(move |tx| {
                 let delivery = find(tx, &caller, id)?;
                 let attempts: Vec<_> =
-                    tx.attempts(delivery.row.key)?.into_iter().map(|attempt| show(attempt, &caller)).collect();
+                    tx.attempts(delivery.row.key)?.into_iter().map(|attempt| show(attempt, &caller, delivery.workspace.as_deref(), show_payloads)).collect();
                 let error_detail = match delivery.row.error_code {
                     Some(ErrorCode::Expired) => Some(EXPIRED.into()),
                     code => code.and(attempts.last()).and_then(|last| last.error_detail.clone()),
@@ -160,12 +162,13 @@ impl Service {
 }
 
 pub(crate) fn find(tx: &mut Tx<'_>, caller: &Caller, id: DeliveryId) -> Result<store::Delivery> {
-    tx.delivery(id)?.filter(|found| caller.sees(found.workspace.as_deref())).ok_or_else(|| Error::not_found("delivery"))
+    let found = tx.delivery(id)?.filter(|found| caller.sees(found.workspace.as_deref())).ok_or_else(|| Error::not_found("delivery"))?;
+ caller.require_in(Right::ReadOutcomes, found.workspace.as_deref()).map(|()| found)
 }
 
-fn show(attempt: store::Attempt, caller: &Caller) -> Attempt {
+fn show(attempt: store::Attempt, caller: &Caller, owner: Option<&str>, show_payloads: bool) -> Attempt {
     let store::Attempt { number, started_at, duration_ms, response_status, error_code, error_detail, .. } = attempt;
-    let may_read = caller.may(Permission::Manage) && !(attempt.internal && caller.workspace().is_some());
+    let may_read = show_payloads && caller.can(Right::Manage, owner.filter(|_| !attempt.internal));
     let response_excerpt = attempt.response_excerpt.filter(|_| may_read).map(|it| String::from_utf8_lossy(&it).into());
     let address = attempt.address.map(|address| address.to_string());
     Attempt { number, started_at, duration_ms, address, response_status, error_code, error_detail, response_excerpt }
@@ -173,11 +176,24 @@ fn show(attempt: store::Attempt, caller: &Caller) -> Attempt {
 
 fn filter(tx: &mut Tx<'_>, caller: &Caller, query: DeliveryQuery) -> Result<DeliveryFilter> {
     fields::filter("type", query.event_type.as_ref())?;
-    let mut endpoints = caller.narrow(query.workspace)?.map(|id| tx.endpoints_of(&id)).transpose()?;
+    let mut endpoints = None;
     if let Some(id) = query.endpoint {
         let found = tx.endpoint(id.seq)?.filter(|found| found.id == id && caller.sees(found.workspace.as_deref()));
-        found.ok_or_else(|| Error::not_found("endpoint"))?;
-        endpoints.get_or_insert_with(|| vec![id.seq]).retain(|seq| *seq == id.seq);
+        caller.require_in(Right::ReadOutcomes, found.ok_or_else(|| Error::not_found("endpoint"))?.workspace.as_deref())?;
+        endpoints = Some(vec![id.seq]);
+    }
+    let mut owners = Vec::new();
+    if query.scope == Some(Scope::Instance) {
+        owners.push(caller.require_in(Right::ReadOutcomes, None).map(|()| String::new())?);
+    } else if query.scope.is_some() && query.workspace.is_none() {
+        return Err(Error::invalid("scope", "give `instance`, or else name a `workspace`."));
+    }
+    if query.workspace.is_some() || endpoints.is_none() {
+        owners.extend(caller.narrow(Right::ReadOutcomes, query.workspace)?);
+    }
+    for owner in owners {
+        let owned = tx.endpoints_of(&owner)?;
+        endpoints.get_or_insert_with(|| owned.clone()).retain(|seq| owned.contains(seq));
     }
     if let Some(id) = query.event {
         crate::events::find(tx, caller, id)?;

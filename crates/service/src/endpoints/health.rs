@@ -1,12 +1,12 @@
 //! How an endpoint is doing.
 
-use sealpost_model::{Health, Timestamp};
+use sealpost_model::{Health, Right, Timestamp};
 use sealpost_store::{self as store, Tx};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Endpoint;
-use crate::Result;
+use crate::{Caller, Result};
 
 /// Counting is a walk along the queue, so it has an end.
 const BACKLOG_COUNTED: usize = 2_000_000;
@@ -44,8 +44,9 @@ pub struct EndpointHealth {
     pub latency_ms: Option<f64>,
 }
 
-pub(super) fn with_health(
-    tx: &mut Tx<'_>,
+/// As the caller may see them.
+pub(crate) fn with_health(
+    tx: &mut Tx<'_>, caller: &Caller,
     endpoints: Vec<store::Endpoint>,
     in_list: bool,
     now: Timestamp,
@@ -72,7 +73,8 @@ pub(super) fn with_health(
             success_rate: mean(totals.successes),
             latency_ms: mean(totals.duration_ms),
         };
-        Endpoint { health: Some(health), ..endpoint.into() }
+        let whole = Endpoint { health: Some(health), ..endpoint.into() };
+ if caller.can(Right::ManageWebhooks, whole.workspace.as_deref()) { whole } else { Endpoint { url: whole.origin.clone(), contact_emails: Vec::new(), ..whole } }
     };
     Ok(endpoints.into_iter().zip(backlogs).zip(totals).map(show).collect())
 }

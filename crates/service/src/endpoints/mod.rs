@@ -5,11 +5,13 @@ mod save;
 mod secret;
 mod test;
 
-use health::with_health;
+use std::collections::{HashMap, HashSet};
+
+pub(crate) use health::with_health;
 pub use health::{EndpointHealth, State};
 pub use save::{CreatedEndpoint, EndpointChanges, NewEndpoint};
 pub(crate) use save::{Patterns, subscription};
-use sealpost_model::{DisabledReason, EndpointId, Permission, Scope, Timestamp};
+use sealpost_model::{DisabledReason, EndpointId, Right, Scope, Timestamp};
 use sealpost_signature::Format;
 use sealpost_store::{self as store, EndpointFilter, EndpointSort, SortValue, Tx};
 pub use secret::{RotatedSecret, Rotation, Signature};
@@ -25,6 +27,8 @@ const SORTS: &[SortField<EndpointSort>] = &[
     ("name", EndpointSort::Name, "ti"),
     ("url", EndpointSort::Url, "ti"),
     ("enabled", EndpointSort::Enabled, "ii"),
+    ("event_types", EndpointSort::TypeCount, "ii"),
+    ("state", EndpointSort::State, "ii"),
 ];
 
 #[derive(Serialize, ToSchema)]
@@ -33,7 +37,9 @@ pub struct Endpoint {
     pub scope: Scope,
     #[schema(required)]
     pub workspace: Option<String>,
+    /// Editors and viewers get the origin alone.
     pub url: String,
+    pub origin: String,
     pub event_types: Vec<String>,
     pub name: String,
     pub description: String,
@@ -73,7 +79,8 @@ pub struct EndpointQuery {
     pub external_id: Option<String>,
     /// A part of the name or URL, in any case.
     pub q: Option<String>,
-    /// `created_at`, `name`, `url` or `enabled`; `-` before it reverses the order. The default is `-created_at`.
+    /// `created_at`, `name`, `url`, `enabled`, `state` or `event_types` (their count);
+    /// `-` before it reverses the order. The default is `-created_at`.
     pub sort: Option<String>,
     pub limit: Option<usize>,
     pub cursor: Option<String>,
@@ -91,6 +98,7 @@ impl From<store::Endpoint> for Endpoint {
             disabled_at: stored.disabled.map(|(_, at)| at),
             health: None,
             workspace: stored.workspace,
+            origin: origin_of(&stored.url),
             url: stored.url,
             event_types: stored.event_types,
             name: stored.name,
@@ -108,37 +116,51 @@ impl From<store::Endpoint> for Endpoint {
 
 /// An endpoint that the caller may manage.
 pub(crate) fn find(tx: &mut Tx<'_>, caller: &Caller, id: EndpointId) -> Result<store::Endpoint> {
-    caller.require(Permission::Manage)?;
-    (tx.endpoint(id.seq)?)
+    find_for(tx, caller, Right::ManageWebhooks, id)
+}
+
+fn find_for(tx: &mut Tx<'_>, caller: &Caller, right: Right, id: EndpointId) -> Result<store::Endpoint> {
+    caller.require(right)?;
+    let found = (tx.endpoint(id.seq)?)
         .filter(|found| found.id == id && found.deleted_at.is_none() && caller.sees(found.workspace.as_deref()))
-        .ok_or_else(|| Error::not_found("endpoint"))
+        .ok_or_else(|| Error::not_found("endpoint"))?;
+    caller.require_in(right, found.workspace.as_deref()).map(|()| found)
+}
+
+pub(crate) fn origin_of(url: &str) -> String {
+    sealpost_egress::Destination::parse(url).map(|destination| destination.origin().to_owned()).unwrap_or_default()
 }
 
 impl Service {
     pub async fn endpoint(&self, caller: &Caller, id: EndpointId) -> Result<Endpoint> {
         let (caller, now) = (caller.clone(), self.engine.now());
         let found =
-            self.engine.read(move |tx| find(tx, &caller, id).and_then(|it| with_health(tx, vec![it], false, now)));
+            self.engine.read(move |tx| find_for(tx, &caller, Right::ReadWebhooks, id).and_then(|it| with_health(tx, &caller, vec![it], false, now)));
         found.await?.pop().ok_or_else(|| Error::not_found("endpoint"))
     }
 
     pub async fn endpoints(&self, caller: &Caller, query: EndpointQuery) -> Result<Page<Endpoint>> {
-        caller.require(Permission::Manage)?;
+        caller.require(Right::ReadWebhooks)?;
         let sort = query.sort.as_deref().unwrap_or("-created_at");
-        let paging = Paging::new(SORTS, sort, query.limit, query.cursor.as_deref())?;
+        let mut paging = Paging::new(SORTS, sort, query.limit, query.cursor.as_deref())?;
         fields::filter("q", query.q.as_ref())?;
         fields::filter("external_id", query.external_id.as_ref())?;
         if query.scope == Some(Scope::Instance) {
-            caller.require_instance()?;
+            caller.require_in(Right::ReadWebhooks, None)?;
         }
-        let workspace = caller.narrow(query.workspace)?;
-        let filter = EndpointFilter { workspace, scope: query.scope, external_id: query.external_id, search: query.q };
-        let (sort, keyset, now) = (paging.sort, paging.keyset.clone(), self.engine.now());
+        let workspace = caller.narrow(Right::ReadWebhooks, query.workspace)?;
+        // A search or an order would give a URL's path away to whoever may not see it.
+        let names_only = !caller.can(Right::ManageWebhooks, workspace.as_deref());
+        if names_only && matches!(paging.sort, EndpointSort::Url) {
+            paging.sort = EndpointSort::Name;
+        }
+        let filter = EndpointFilter { workspace, scope: query.scope, external_id: query.external_id, search: query.q, names_only };
+        let (caller, sort, keyset, now) = (caller.clone(), paging.sort, paging.keyset.clone(), self.engine.now());
         let found = self
             .engine
             .read(move |tx| {
                 let endpoints = tx.endpoints(&filter, sort, &keyset)?;
-                with_health(tx, endpoints, true, now)
+                with_health(tx, &caller, endpoints, true, now)
             })
             .await?;
         let page = paging.page(found, |endpoint| {
@@ -147,10 +169,27 @@ impl Service {
                 EndpointSort::Name => Some(SortValue::Text(endpoint.name.clone())),
                 EndpointSort::Url => Some(SortValue::Text(endpoint.url.clone())),
                 EndpointSort::Enabled => Some(SortValue::Int(endpoint.enabled.into())),
+ EndpointSort::TypeCount => Some(SortValue::Int(endpoint.event_types.len() as i64)),
+ EndpointSort::State => endpoint.health.as_ref().map(|health| SortValue::Int(health.state as i64)),
             };
             first.into_iter().chain([SortValue::Int(endpoint.id.seq.0)]).collect()
         });
         Ok(page)
+    }
+
+    /// For lists that refer to endpoints: each one's name, or else its origin. Deleted ones have theirs too.
+    pub async fn endpoint_labels(&self, caller: &Caller, ids: Vec<EndpointId>) -> Result<HashMap<EndpointId, String>> {
+        let caller = caller.clone();
+        self.engine
+            .read(move |tx| {
+                let mut labels = HashMap::new();
+                for id in HashSet::<EndpointId>::from_iter(ids) {
+                    let found = tx.endpoint(id.seq)?.filter(|it| it.id == id && caller.can(Right::ReadWebhooks, it.workspace.as_deref()));
+                    labels.extend(found.map(|it| (id, if it.name.is_empty() { origin_of(&it.url) } else { it.name })));
+                }
+                Ok(labels)
+            })
+            .await
     }
 
     /// Nothing more is sent to it. Its history stays, and what was unfinished is cancelled.

@@ -2,7 +2,7 @@
 
 use sealpost_egress::{CheckError, Destination, Reach, Refusal};
 use sealpost_engine::{Snapshot, Work};
-use sealpost_model::{DisabledReason, EndpointId, Pattern, Permission, Scope, limits};
+use sealpost_model::{DisabledReason, EndpointId, Pattern, Right, Scope, limits};
 use sealpost_signature::{Format, SigningKey};
 use sealpost_store::{self as store, EndpointFilter, EndpointSort, Keyset};
 use serde::{Deserialize, Serialize};
@@ -82,16 +82,16 @@ pub struct CreatedEndpoint {
 
 impl Service {
     pub async fn create_endpoint(&self, caller: &Caller, new: NewEndpoint) -> Result<CreatedEndpoint> {
-        caller.require(Permission::Manage)?;
+        caller.require(Right::ManageWebhooks)?;
         let workspace = match (new.workspace, new.scope) {
-            (None, Some(Scope::Instance)) => caller.require_instance().map(|()| None)?,
+            (None, Some(Scope::Instance)) => caller.require_in(Right::ManageWebhooks, None).map(|()| None)?,
             (None, _) => {
                 return Err(Error::invalid("workspace", r#"give the workspace, or else "scope": "instance"."#));
             }
             (Some(_), Some(Scope::Instance)) => {
                 return Err(Error::invalid("scope", "an instance endpoint has no workspace. Give only one of them."));
             }
-            (named, _) => caller.narrow(named)?,
+            (named, _) => caller.narrow(Right::ManageWebhooks, named)?,
         };
         let changes = EndpointChanges {
             url: Some(new.url),
@@ -207,7 +207,7 @@ fn apply(work: &mut Work<'_, '_, '_>, old: store::Endpoint, changes: EndpointCha
     }
     if new.external_id.is_some() {
         let (workspace, external_id) = (new.workspace.clone(), new.external_id.clone());
-        let same = EndpointFilter { workspace, scope: Some(new.scope()), external_id, search: None };
+        let same = EndpointFilter { workspace, scope: Some(new.scope()), external_id, ..EndpointFilter::default() };
         let found = work.tx.endpoints(&same, EndpointSort::CreatedAt, &Keyset::first(1, false))?;
         if let Some(first) = found.first().filter(|first| first.id != new.id) {
             let complaint = format!("the endpoint {} has it already. Change that one instead.", first.id);

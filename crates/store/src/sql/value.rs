@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use sealpost_model::{DisabledReason, ErrorCode, ReplayStatus, Scope, Scopes, Seq, Status, Timestamp, Which};
+use sealpost_model::{InstanceRole, TokenKind, WorkspaceRole, DisabledReason, ErrorCode, ReplayStatus, Scope, Scopes, Seq, Status, Timestamp, Which};
 use sealpost_signature::Format;
 
 use crate::{Error, Result};
@@ -77,6 +77,9 @@ written_as!(Text:
     DisabledReason => DisabledReason::as_str,
     ReplayStatus => ReplayStatus::as_str,
     Which => Which::as_str,
+    InstanceRole => InstanceRole::as_str,
+    TokenKind => TokenKind::as_str,
+    WorkspaceRole => WorkspaceRole::as_str,
 );
 written_as!(Bytes: &'a [u8] => |bytes| bytes);
 
@@ -101,6 +104,8 @@ read_from!(Text:
     DisabledReason => |text| text.parse().ok(),
     ReplayStatus => |text| text.parse().ok(),
     Which => |text| text.parse().ok(),
+    InstanceRole => |text| text.parse().ok(),
+    WorkspaceRole => |text| text.parse().ok(),
 );
 read_from!(Bytes:
     Vec<u8> => |bytes| Some(bytes.into()),

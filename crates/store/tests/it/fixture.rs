@@ -163,7 +163,7 @@ pub fn outcome(delivery: DeliveryKey, number: u32, status: Status) -> Outcome {
         attempt,
         requested: false,
         gone: false,
-        built_in: false,
+        built_in: false, delay: None,
     }
 }
 

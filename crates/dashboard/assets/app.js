@@ -1,0 +1,208 @@
+// The server renders every page. This script does what the attributes in them ask for:
+//
+//   data-open="ID"   opens that dialog; on a link, the dialog is taken from the linked page
+//   data-close       closes the dialog around it
+//   data-copy        copies the code beside it
+//   data-done="TEXT" on a form: posts it without leaving the page, puts errors beside their fields, then says TEXT
+//   data-reveal      in a form's answer: shown in a dialog, because it can be seen only once
+//   data-live        is kept up to date while anything on the page is data-waiting
+
+const TOAST_MS = 4000;
+const FIRST_POLL_MS = 250;
+const SLOWEST_POLL_MS = 10_000;
+const POLL_GROWTH = 1.3;
+
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
+const second = /** @type {const} */ ({ hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
+const thisYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", ...second });
+const anyYear = new Intl.DateTimeFormat(undefined, { year: "numeric", month: "short", day: "numeric", ...second });
+
+let pollTimer = 0;
+/** The address of the page on show, without its fragment. */
+let shown = location.pathname + location.search;
+
+/** Puts times in the browser's zone. @param {ParentNode} root */
+function localise(root) {
+  for (const time of root.querySelectorAll("time")) {
+    const date = new Date(time.dateTime);
+    const long = date.getFullYear() === new Date().getFullYear() ? thisYear : anyYear;
+    time.textContent = ("short" in time.dataset ? clock : long).format(date);
+    time.title = time.dateTime;
+  }
+  for (const title of root.querySelectorAll("[data-at]")) {
+    title.prepend(`${clock.format(new Date(title.getAttribute("data-at") ?? ""))} · `);
+  }
+  for (const input of root.querySelectorAll("input")) {
+    if (!input.dataset.time) continue;
+    const date = new Date(input.dataset.time);
+    input.defaultValue = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  }
+}
+
+/** @param {string} url @param {RequestInit} [options] */
+async function load(url, options) {
+  const response = await fetch(url, options);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  localise(page);
+  return { response, page };
+}
+
+/** @param {string} text */
+function toast(text) {
+  const note = Object.assign(document.createElement("p"), { className: "toast", textContent: text });
+  document.getElementById("toasts")?.append(note);
+  setTimeout(() => note.remove(), TOAST_MS);
+}
+
+/** @param {number} delayMs */
+function poll(delayMs) {
+  clearTimeout(pollTimer);
+  if (!document.querySelector("[data-waiting]")) return;
+  const timer = setTimeout(async () => {
+    const answer = document.hidden ? null : await load(shown).catch(() => null);
+    if (timer !== pollTimer) return;
+    for (const region of document.querySelectorAll("[data-live]")) {
+      const fresh = answer?.page.getElementById(region.id);
+      if (!fresh || fresh.innerHTML === region.innerHTML || region.querySelector(":popover-open, :focus-visible")) continue;
+      region.replaceChildren(...fresh.childNodes);
+    }
+    poll(Math.min(delayMs * POLL_GROWTH, SLOWEST_POLL_MS));
+  }, delayMs);
+  pollTimer = timer;
+}
+
+/** Puts a page that was fetched in this one's place. @param {Document} page @param {string} url */
+function show(page, url) {
+  const content = page.getElementById("page");
+  if (!content) return location.assign(url);
+  document.getElementById("page")?.replaceWith(content);
+  document.title = page.title;
+  const { pathname, search } = new URL(url);
+  const moved = pathname !== location.pathname;
+  history[moved ? "pushState" : "replaceState"](null, "", url);
+  shown = pathname + search;
+  if (moved) scrollTo(0, 0);
+  const main = document.querySelector("main");
+  main?.setAttribute("tabindex", "-1");
+  main?.focus({ preventScroll: true });
+  poll(FIRST_POLL_MS);
+}
+
+/** Shows a dialog that is no part of this page, until it is closed. @param {HTMLDialogElement} dialog */
+function borrow(dialog) {
+  document.getElementById("page")?.append(dialog);
+  dialog.addEventListener("close", () => dialog.remove());
+  dialog.showModal();
+}
+
+/** @param {Element} content Its one link says where to go on to. */
+function reveal(content) {
+  const dialog = document.createElement("dialog");
+  const onward = content.querySelector("a")?.href ?? shown;
+  dialog.setAttribute("aria-labelledby", content.querySelector("h2")?.id ?? "");
+  dialog.append(content);
+  dialog.addEventListener("close", () => location.assign(onward));
+  document.querySelector("dialog[open]")?.closest("dialog")?.close();
+  borrow(dialog);
+}
+
+/** @param {HTMLFormElement} form */
+function clearErrors(form) {
+  for (const error of form.querySelectorAll(".error")) error.remove();
+  for (const input of form.querySelectorAll("[aria-invalid]")) input.removeAttribute("aria-invalid");
+}
+
+/** @param {HTMLFormElement} form @param {(Node | string)[]} message @param {string} [name] The field at fault. */
+function complain(form, message, name = "") {
+  const error = Object.assign(document.createElement("p"), { className: "error", role: "alert" });
+  error.append(...message);
+  const field = form.querySelector(`[data-field="${CSS.escape(name)}"]`);
+  const place = field ?? form.querySelector(".fields");
+  if (!place) return toast(error.textContent ?? "");
+  place.append(error);
+  form.querySelectorAll("details").forEach((details) => (details.open ||= details.contains(error)));
+  const input = field?.querySelector("input, select, textarea");
+  if (input instanceof HTMLElement) {
+    error.id = `${input.id || place.id}-error`;
+    input.setAttribute("aria-invalid", "true");
+    input.setAttribute("aria-describedby", `${error.id} ${input.id}-hint`);
+    input.focus();
+  }
+  error.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {HTMLFormElement} form @param {HTMLElement | null} button */
+async function submit(form, button) {
+  const body = new URLSearchParams([...new FormData(form, button)].map(([name, value]) => [name, String(value)]));
+  clearErrors(form);
+  const { response, page } = await load(form.action, { method: "POST", body });
+  const [problem, once, answer] = ["problem", "reveal", "answer"].map((it) => page.querySelector(`[data-${it}]`));
+  if (problem) return complain(form, [...problem.childNodes], problem.getAttribute("data-problem") ?? "");
+  if (!response.ok) return complain(form, [`The server answered ${response.status}. Try again shortly.`]);
+  if (once) return reveal(once);
+  if (answer) return form.querySelector("output")?.replaceChildren(answer);
+  show(page, response.redirected ? response.url : location.href);
+  if (form.dataset.done) toast(form.dataset.done);
+}
+
+/** @param {HTMLElement} opener */
+async function openDialog(opener) {
+  const menu = opener.closest(".menu");
+  if (menu instanceof HTMLElement) menu.hidePopover();
+  const remote = opener instanceof HTMLAnchorElement;
+  const page = remote ? (await load(opener.href).catch(() => null))?.page : document;
+  const dialog = page?.getElementById(opener.dataset.open ?? "");
+  if (dialog instanceof HTMLDialogElement) return remote ? borrow(dialog) : dialog.showModal();
+  if (remote) location.assign(opener.href);
+}
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  const code = button.parentElement?.querySelector("code");
+  if (!code) return;
+  try {
+    await navigator.clipboard.writeText(code.textContent ?? "");
+  } catch {
+    // The clipboard's interface is closed to plain HTTP, and to frames that were not granted it.
+    getSelection()?.selectAllChildren(code);
+    if (!document.execCommand("copy")) return toast("It is selected. Copy it with your keyboard.");
+  }
+  button.dataset.copied = "";
+  setTimeout(() => delete button.dataset.copied, TOAST_MS);
+  toast("Copied");
+}
+
+document.addEventListener("click", (event) => {
+  const control = event.target instanceof Element && event.target.closest("[data-open], [data-close], [data-copy]");
+  if (!(control instanceof HTMLElement)) return;
+  event.preventDefault();
+  if ("open" in control.dataset) void openDialog(control);
+  else if ("copy" in control.dataset) void copy(control);
+  else control.closest("dialog")?.close();
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement && "done" in form.dataset)) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  submit(form, event.submitter)
+    .catch(() => complain(form, ["The server cannot be reached. Check your connection, and try again."]))
+    .finally(() => (form.ariaBusy = null));
+});
+
+// Times are typed in the browser's zone, and sent with their offset.
+document.addEventListener("formdata", (event) => {
+  if (!(event.target instanceof HTMLFormElement)) return;
+  for (const { type, name, value } of event.target.querySelectorAll("input")) {
+    if (type === "datetime-local" && value) event.formData.set(name, new Date(value).toJSON() ?? value);
+  }
+});
+
+addEventListener("popstate", () => {
+  if (location.pathname + location.search !== shown) location.reload();
+});
+
+localise(document);
+poll(FIRST_POLL_MS);

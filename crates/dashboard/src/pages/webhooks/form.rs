@@ -1,0 +1,110 @@
+//! The one dialog that creates and edits a webhook.
+
+use axum::response::Response;
+use maud::{Markup, html};
+use sealpost_model::{RESERVED_PREFIX, limits};
+use sealpost_service::endpoints::{Endpoint, EndpointChanges, NewEndpoint};
+use sealpost_service::event_types::EventType;
+use sealpost_service::json::AtMost;
+use sealpost_service::{Code, Error, Result};
+use sealpost_signature::Format;
+
+use super::{actions, parts, status};
+use crate::params::{Params, with_query};
+use crate::ui::text::capitalised;
+use crate::ui::{Dialog, Fields, choice};
+use crate::visit::Visit;
+
+pub const ID: &str = "webhook";
+const FIELDS: Fields<'static> = Fields(ID);
+const EVERYTHING: &str = "*";
+
+pub fn dialog(visit: &Visit<'_>, old: Option<&Endpoint>, catalogue: &[EventType]) -> Markup {
+    let (title, submit, target) = match old {
+        None => ("Create webhook", "Create webhook", visit.link("/webhooks")),
+        Some(old) if old.enabled => ("Edit webhook", "Save", parts::link(visit, old, "")),
+        Some(old) => ("Edit webhook", "Save", with_query(&parts::link(visit, old, ""), status::RESUMED, true)),
+    };
+    let format = old.map_or(visit.service().config().default_format, |old| old.format);
+    let formats = Format::ALL.map(|format| (format, capitalised(format)));
+    let enabled = old.is_none_or(|old| old.enabled);
+    Dialog { id: ID, title, target: &target, submit, done: "Webhook saved", ..Dialog::default() }.around(html! {
+        (FIELDS.text("name", "Name").value(old.map(|old| &old.name)).placeholder("Order service"))
+        (FIELDS.input("url", "url", "URL").value(old.map(|old| &old.url)).placeholder("https://example.com/webhooks").required())
+        (FIELDS.input("textarea", "description", "Description").value(old.map(|old| &old.description)))
+        (FIELDS.group("event_types", "Events", types(old.map_or(&[], |old| &old.event_types), catalogue)))
+        (choice("checkbox", ("enabled", "true"), enabled, "Enabled", ""))
+        details {
+            summary { "More options" }
+            div.stack {
+                (FIELDS.text("patterns", "Patterns").placeholder("order.*").hint("With spaces between. They take in later types too."))
+                (FIELDS.select("format", "Format", formats).value(Some(format)).hint("How requests are laid out and signed."))
+                @if old.is_none() {
+                    (FIELDS.text("secret", "Your own secret").hint("Leave it empty, and one is made for you."))
+                }
+            }
+        }
+    })
+}
+
+/// What is subscribed to but is no type's name, such as `link.*`, gets a checkbox too, so that saving keeps it.
+fn types(chosen: &[String], catalogue: &[EventType]) -> Markup {
+    let checkbox = |name: &str, hint: &str| {
+        choice("checkbox", ("event_types", name), chosen.iter().any(|it| it == name), html! { code { (name) } }, hint)
+    };
+    let is_listed = |name: &&String| *name == EVERYTHING || catalogue.iter().any(|known| known.name == **name);
+    let (built_in, own): (Vec<_>, Vec<_>) = catalogue.iter().partition(|it| it.name.starts_with(RESERVED_PREFIX));
+    html! {
+        @if !own.is_empty() { (checkbox(EVERYTHING, "All events, and any that are added later. It leaves out notices about webhooks.")) }
+        @for pattern in chosen.iter().filter(|it| !is_listed(it)) { (checkbox(pattern, "Every type that matches.")) }
+        @for known in own.into_iter().chain(built_in) {
+            (checkbox(&known.name, &format!("{}{}", if known.high_volume { "High volume. " } else { "" }, known.description)))
+        }
+    }
+}
+
+fn subscription(params: &Params) -> Result<AtMost<String, { limits::PATTERNS }>> {
+    let typed = params.all("patterns").flat_map(|text| text.split([' ', ','])).filter(|it| !it.is_empty());
+    let patterns: Vec<_> = params.all("event_types").chain(typed).map(String::from).collect();
+    if patterns.len() > limits::PATTERNS {
+        let complaint = format!("the limit is {} entries. Use a pattern.", limits::PATTERNS);
+        return Err(Error::in_field(Code::LimitExceeded, "event_types", complaint));
+    }
+    Ok(AtMost(patterns))
+}
+
+pub async fn create(visit: &Visit<'_>) -> Result<Response> {
+    let params = &visit.params;
+    let new = NewEndpoint {
+        workspace: visit.workspace_id(),
+        scope: Some(visit.scope()),
+        url: params.text("url"),
+        event_types: subscription(params)?,
+        name: params.get("name"),
+        description: params.get("description"),
+        enabled: Some(params.has("enabled")),
+        format: params.parse("format")?,
+        secret: params.get("secret"),
+        signature: None,
+        retry_client_errors: None,
+        external_id: None,
+        contact_emails: None,
+    };
+    let created = visit.service().create_endpoint(&visit.caller, new).await?;
+    Ok(actions::reveal_secret(visit, "Webhook created", created.endpoint.id, &created.secret))
+}
+
+pub async fn update(visit: &Visit<'_>) -> Result<Response> {
+    let params = &visit.params;
+    let changes = EndpointChanges {
+        url: Some(params.text("url")),
+        event_types: Some(subscription(params)?),
+        name: Some(params.text("name")),
+        description: Some(params.text("description")),
+        enabled: Some(params.has("enabled")),
+        format: params.parse("format")?,
+        ..EndpointChanges::default()
+    };
+    let saved = visit.service().update_endpoint(&visit.caller, visit.id()?, changes).await?;
+    Ok(visit.go_on(&with_query(&format!("/webhooks/{}", saved.id), status::RESUMED, params.text(status::RESUMED))))
+}

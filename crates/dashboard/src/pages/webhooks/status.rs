@@ -1,0 +1,86 @@
+//! What a webhook's page says first: its trouble, a test's result, and its figures.
+
+use maud::{Markup, html};
+use sealpost_model::{DisabledReason, Right, Status, Which};
+use sealpost_service::Result;
+use sealpost_service::deliveries::DeliveryDetail;
+use sealpost_service::endpoints::{Endpoint, EndpointHealth, State};
+
+use super::{actions, parts};
+use crate::pages::deliveries::words;
+use crate::params::Params;
+use crate::ui::text::{self, NONE, duration, number, percent, prose};
+use crate::ui::{self, Icon, Tone};
+use crate::visit::Visit;
+
+/// The parameter that names the delivery of a test that was just sent.
+pub const TEST: &str = "test";
+/// The parameter that says that the webhook was disabled until just now.
+pub const RESUMED: &str = "resumed";
+
+pub async fn status(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Markup> {
+    let test = match visit.params.parse(TEST)? {
+        Some(id) => visit.service().delivery(&visit.caller, id).await.ok(),
+        None => None,
+    };
+    Ok(html! {
+        div #status .stack data-live {
+            @if let Some(test) = test.filter(|it| it.delivery.endpoint_id == endpoint.id) { (test_result(visit, &test)) }
+            (trouble(visit, endpoint))
+            @if let Some(health) = &endpoint.health { (figures(health)) }
+        }
+    })
+}
+
+fn test_result(visit: &Visit<'_>, test: &DeliveryDetail) -> Markup {
+    let (tone, content) = match (test.delivery.status, test.attempts.last()) {
+        (Status::Succeeded, Some(attempt)) => {
+            let (answer, took) = (words::http(attempt.response_status.unwrap_or_default()), attempt.duration_ms.into());
+            (Tone::Good, html! { strong { "The test was delivered." } " The receiver answered " (answer) " in " (duration(took)) "." })
+        }
+        (Status::Failed | Status::Cancelled, _) => {
+            (Tone::Bad, html! { strong { "The test failed." } " " (prose(test.error_detail.as_deref().unwrap_or_default())) })
+        }
+        _ => (Tone::Busy, html! { span data-waiting { "The test is on its way." } }),
+    };
+    let details = html! { a href=(visit.link(&format!("/deliveries/{}", test.delivery.id))) { "Details" } };
+    html! { div role="status" { (ui::notice(tone, content, details)) } }
+}
+
+fn trouble(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
+    let manages = visit.can(Right::ManageWebhooks);
+    let why = match endpoint.disabled_reason {
+        Some(DisabledReason::Gone) => "Disabled, because the receiver answered 410 Gone.",
+        Some(DisabledReason::Failing) => "Disabled, because its attempts kept failing.",
+        Some(DisabledReason::Manual) | None => "This webhook is disabled.",
+    };
+    html! {
+        @if !endpoint.enabled {
+            @let content = html! { strong { (why) } " It gets no new events, and its unfinished deliveries wait." };
+            (ui::notice(Tone::Warn, content, html! { @if manages { (actions::power_button(visit, endpoint)) } }))
+        } @else if manages && visit.params.has(RESUMED) {
+            @let since = endpoint.disabled_at.unwrap_or(endpoint.created_at);
+            @let replay = Params::default().with("since", &since.to_string()).with("which", Which::Missed.as_str());
+            @let content = html! { strong { "It is enabled again." } " It got no events while it was disabled, from " (text::time(since)) "." };
+            @let label = html! { (Icon::Repeat) "Replay what it missed" };
+            (ui::notice(Tone::Plain, content, ui::action(&replay.after(&parts::link(visit, endpoint, "/replay")), "Replay started", label)))
+        }
+        @if let Some(health @ EndpointHealth { state: State::Failing, failing_since: Some(since), .. }) = &endpoint.health {
+            @let content = html! { strong { "Every attempt has failed since " (text::time(*since)) "." } " The last error: " (parts::last_error(health)) "." };
+            (ui::notice(Tone::Bad, content, html! {}))
+        }
+    }
+}
+
+fn figures(health: &EndpointHealth) -> Markup {
+    html! {
+        div.card {
+            dl.figures {
+                (ui::fact("Attempts in 24 hours", number(health.attempts)))
+                (ui::fact("Success rate", health.success_rate.map_or(NONE.into(), percent)))
+                (ui::fact("Mean response time", health.latency_ms.map_or(NONE.into(), duration)))
+                (ui::fact("Waiting", parts::backlog(health)))
+            }
+        }
+    }
+}

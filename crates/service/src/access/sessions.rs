@@ -1,0 +1,209 @@
+//! Signing in and out, and the links that do so.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use sealpost_model::{Grant, InstanceRole, TokenKind};
+use sealpost_store::{self as store, Keyset, Token, Tx, WriteTx};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{passwords, tokens, users};
+use crate::audit::Record;
+use crate::caller::{Identity, Person};
+use crate::{Caller, Code, Error, Result, Service};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Credentials {
+    pub email: String,
+    pub password: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PasswordChange {
+    pub current_password: String,
+    #[schema(min_length = 8, max_length = 1024)]
+    pub new_password: String,
+}
+
+pub(super) fn session_ended() -> Error {
+    Error::new(Code::Unauthorized, "Your session has ended. Sign in again.")
+}
+
+fn record(user: &store::User, action: &str, address: Option<IpAddr>) -> Record {
+    Record::by(format!("user:{}", user.email), address, action, None, user.id)
+}
+
+fn open_session(tx: &mut WriteTx<'_, '_>, user: &store::User, address: Option<IpAddr>) -> Result<String> {
+    record(user, "user.signed_in", address).save(tx)?;
+    Ok(tokens::issue(tx, TokenKind::Session, Token { user: Some(user.id.seq), ..Token::default() })?.0)
+}
+
+fn holder(tx: &mut Tx<'_>, token: Option<Token>) -> Result<Option<store::User>> {
+    Ok(token.and_then(|token| token.user).map(|seq| tx.user(seq)).transpose()?.flatten())
+}
+
+fn has_no_user(tx: &mut Tx<'_>) -> Result<bool> {
+    Ok(tx.users(&Keyset::first(1, false))?.is_empty())
+}
+
+/// A host that has IPv6 has a whole /64.
+fn network_of(address: Option<IpAddr>) -> String {
+    match address {
+        Some(IpAddr::V6(address)) => format!("{:x}", address.to_bits() >> 64),
+        other => format!("{other:?}"),
+    }
+}
+
+impl Service {
+    /// Roles are read anew each time, so a change is in force at once.
+    pub async fn authenticate_user(&self, token: &str) -> Result<Caller> {
+        let (session, now) = (tokens::hash(token), self.engine.now());
+        self.engine.refresh().await?;
+        let person = self.engine.read(move |tx| {
+            let token = tx.token(&session, TokenKind::Session, now)?;
+            let user = holder(tx, token)?.ok_or_else(session_ended)?;
+            let workspaces = tx.memberships(user.id.seq)?.into_iter().map(|(id, role)| (id, Grant::Member(role))).collect();
+            Ok::<_, Error>(Person { name: user.email, session, user: Some((user.id, user.role)), workspaces })
+        });
+        Ok(self.caller(Identity::Person(Arc::new(person.await?))))
+    }
+
+    /// Returns the session's token.
+    pub async fn sign_in(&self, Credentials { email, password }: Credentials, address: Option<IpAddr>) -> Result<String> {
+        let email = users::normalise(&email).unwrap_or_default();
+        let (user, right) = self.check_password(email, password, address).await?;
+        let signing_in = self.engine.change(move |work| {
+            // The password may have been changed, or the user removed, while it was being checked.
+            let current = user.as_ref().map(|user| work.tx.user(user.id.seq)).transpose()?.flatten();
+            match user {
+                Some(user) if right && current.as_ref() == Some(&user) => open_session(work.tx, &user, address).map(Some),
+                Some(user) => record(&user, "user.sign_in_failed", address).save(work.tx).map(|()| None),
+                // What was typed is not kept: it may be a password.
+                None => Record::by("unknown".into(), address, "user.sign_in_failed", None, "").save(work.tx).map(|()| None),
+            }
+        });
+        signing_in.await?.ok_or_else(|| Error::new(Code::Unauthorized, "The email or the password is wrong."))
+    }
+
+    /// Only wrong tries count towards the limits.
+    async fn check_password(&self, email: String, password: String, address: Option<IpAddr>) -> Result<(Option<store::User>, bool)> {
+        let (network, limiters) = (network_of(address), &self.limiters);
+        let counted = [
+            (&limiters.sign_ins_by_address_and_email, format!("{network} {email}")),
+            (&limiters.sign_ins_by_address, network),
+            (&limiters.sign_ins_by_email, email.clone()),
+        ];
+        counted.iter().try_for_each(|(limiter, key)| limiter.take(key, self.engine.now()))?;
+        let user = self.engine.read(move |tx| tx.user_by_email(&email)).await?;
+        let right = passwords::verify(password, user.as_ref().and_then(|user| user.password_hash.clone())).await?;
+        counted.iter().filter(|_| right).for_each(|(limiter, key)| limiter.give_back(key));
+        Ok((user, right))
+    }
+
+    pub async fn sign_out(&self, caller: &Caller) -> Result<()> {
+        let (session, caller) = (caller.person().ok_or_else(no_session)?.session, caller.clone());
+        self.engine
+            .change(move |work| {
+                work.tx.delete_token(&session)?;
+                caller.did("user.signed_out", None, caller.user().map(|(id, _)| id.to_string()).unwrap_or_default()).save(work.tx)
+            })
+            .await
+    }
+
+    /// Ends all of the user's sessions, and returns a new one.
+    pub async fn change_password(&self, caller: &Caller, change: PasswordChange) -> Result<String> {
+        let (id, _) = caller.user().ok_or_else(no_session)?;
+        if !self.check_password(caller.name(), change.current_password, caller.address).await?.1 {
+            return Err(Error::invalid("current_password", "that is not your password."));
+        }
+        let (password_hash, address) = (Some(passwords::hash("new_password", change.new_password).await?), caller.address);
+        self.engine
+            .change(move |work| {
+                let user = store::User { password_hash, ..work.tx.user(id.seq)?.ok_or_else(session_ended)? };
+                work.tx.save_user(&user)?;
+                work.tx.delete_tokens_of(id.seq)?;
+                record(&user, "user.password_changed", address).save(work.tx)?;
+                open_session(work.tx, &user, address)
+            })
+            .await
+    }
+
+    pub async fn needs_setup(&self) -> Result<bool> {
+        self.engine.read(has_no_user).await
+    }
+
+    /// For the server to print. There is none once anyone has an account.
+    pub async fn setup_link(&self) -> Result<Option<String>> {
+        let token = self.engine.change(|work| {
+            has_no_user(work.tx)?.then(|| tokens::issue(work.tx, TokenKind::SetUp, Token::default())).transpose()
+        });
+        Ok(token.await?.map(|(token, _)| self.link("/setup", &token)))
+    }
+
+    /// Makes the first owner, and signs them in.
+    pub async fn set_up(&self, token: String, Credentials { email, password }: Credentials, address: Option<IpAddr>) -> Result<String> {
+        self.peek(TokenKind::SetUp, &token).await?;
+        let (email, password_hash) = (users::normalise(&email)?, passwords::hash("password", password).await?);
+        self.engine
+            .change(move |work| {
+                tokens::redeem(work.tx, TokenKind::SetUp, &token)?;
+                if !has_no_user(work.tx)? {
+                    return Err(tokens::spent_link());
+                }
+                let creating = Record::by(format!("user:{email}"), address, "", None, "");
+                let user = users::insert(work.tx, creating, email, Some(password_hash), InstanceRole::Owner)?;
+                open_session(work.tx, &user, address)
+            })
+            .await
+    }
+
+    /// The email that an invitation is for.
+    pub async fn invitation(&self, token: String) -> Result<String> {
+        let found = self.peek(TokenKind::Invitation, &token).await?;
+        Ok(self.engine.read(move |tx| holder(tx, Some(found))).await?.ok_or_else(tokens::spent_link)?.email)
+    }
+
+    pub async fn accept_invitation(&self, token: String, password: String, address: Option<IpAddr>) -> Result<String> {
+        self.peek(TokenKind::Invitation, &token).await?;
+        let password_hash = Some(passwords::hash("password", password).await?);
+        self.engine
+            .change(move |work| {
+                let found = tokens::redeem(work.tx, TokenKind::Invitation, &token)?;
+                let invited = holder(work.tx, Some(found))?.filter(|user| user.password_hash.is_none());
+                let user = store::User { password_hash, ..invited.ok_or_else(tokens::spent_link)? };
+                work.tx.save_user(&user)?;
+                record(&user, "user.invitation_accepted", address).save(work.tx)?;
+                open_session(work.tx, &user, address)
+            })
+            .await
+    }
+
+    /// Signs in by a link that a command made, such as the demo's.
+    pub async fn sign_in_by_link(&self, token: String, address: Option<IpAddr>) -> Result<String> {
+        self.peek(TokenKind::SignInLink, &token).await?;
+        self.engine
+            .change(move |work| {
+                let found = tokens::redeem(work.tx, TokenKind::SignInLink, &token)?;
+                let user = holder(work.tx, Some(found))?.ok_or_else(tokens::spent_link)?;
+                open_session(work.tx, &user, address)
+            })
+            .await
+    }
+
+    /// A stranger's guess costs one read, and neither a hash nor the writer's time.
+    pub(super) async fn peek(&self, kind: TokenKind, token: &str) -> Result<Token> {
+        let (hash, now) = (tokens::hash(token), self.engine.now());
+        self.engine.read(move |tx| tx.token(&hash, kind, now)).await?.ok_or_else(tokens::spent_link)
+    }
+
+    pub(super) fn link(&self, path: &str, token: &str) -> String {
+        format!("{}{path}?token={token}", self.public_url)
+    }
+}
+
+fn no_session() -> Error {
+    Error::new(Code::Forbidden, "This is for a signed-in user, and not for an API key.")
+}
