@@ -5,6 +5,8 @@
 //   data-copy        copies the code beside it
 //   data-done="TEXT" on a form: posts it without leaving the page, puts errors beside their fields, then says TEXT
 //   data-reveal      in a form's answer: shown in a dialog, because it can be seen only once
+//   data-search="ID" on a form: puts its results in that element while it is filled in
+//   data-auto        on a form: posts it at once
 //   data-live        is kept up to date while anything on the page is data-waiting
 
 const TOAST_MS = 4000;
@@ -205,4 +207,5 @@ addEventListener("popstate", () => {
 });
 
 localise(document);
+[...document.forms].find((form) => "auto" in form.dataset)?.submit();
 poll(FIRST_POLL_MS);

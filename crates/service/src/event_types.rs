@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sealpost_engine::{Snapshot, Target};
-use sealpost_model::{Pattern, Right, RESERVED_PREFIX, Scope};
+use sealpost_model::{Pattern, RESERVED_PREFIX, Right, Scope};
 use sealpost_store::{self as store, SortValue};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -69,7 +69,6 @@ impl From<&store::EventType> for EventType {
     }
 }
 
-/// For the audit trail, which need not keep a sample twice.
 fn without_sample(stored: &store::EventType) -> EventType {
     EventType { sample: None, ..stored.into() }
 }
@@ -100,6 +99,14 @@ pub(crate) fn check_own_type(field: &str, name: &str) -> Result<()> {
 impl Caller {
     fn require_catalogue_manager(&self) -> Result<()> {
         self.require_in(Right::Manage, None)
+    }
+
+    fn types_for<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+        scope: Option<Scope>,
+    ) -> impl Iterator<Item = &'a store::EventType> {
+        snapshot.event_types().filter(move |it| self.sees_type(it) && scope.is_none_or(|scope| is_offered(it, scope)))
     }
 
     fn sees_type(&self, event_type: &store::EventType) -> bool {
@@ -189,15 +196,20 @@ impl Service {
         found.map(EventType::from).ok_or_else(|| Error::not_found("event type"))
     }
 
+    /// Every type that an endpoint of `scope` may subscribe to, by name and without samples: for choosing among them.
+    pub fn catalogue(&self, caller: &Caller, scope: Option<Scope>) -> Result<Vec<EventType>> {
+        caller.require(Right::ReadEvents)?;
+        let snapshot = self.engine.snapshot();
+        Ok(caller.types_for(&snapshot, scope).map(without_sample).collect())
+    }
+
     pub fn event_types(&self, caller: &Caller, query: &EventTypeQuery) -> Result<Page<EventType>> {
         caller.require(Right::ReadEvents)?;
         let sort = query.sort.as_deref().unwrap_or("name");
         let paging = Paging::new(&[("name", (), "t")], sort, query.limit, query.cursor.as_deref())?;
         let snapshot = self.engine.snapshot();
-        let wanted =
-            |it: &&store::EventType| caller.sees_type(it) && query.scope.is_none_or(|scope| is_offered(it, scope));
         let place = |event_type: &&store::EventType| vec![SortValue::Text(event_type.name.clone())];
-        let found = paging.keyset.select(snapshot.event_types().filter(wanted).collect(), place);
+        let found = paging.keyset.select(caller.types_for(&snapshot, query.scope).collect(), place);
         Ok(paging.page(found, place).map(EventType::from))
     }
 }

@@ -42,6 +42,8 @@ pub struct WorkspaceChanges {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct WorkspaceQuery {
+    /// A part of the id or name, in any case.
+    pub q: Option<String>,
     /// `id` (the default), `name` or `created_at`; `-` before it reverses the order.
     pub sort: Option<String>,
     pub limit: Option<usize>,
@@ -139,6 +141,8 @@ impl Service {
     pub async fn workspaces(&self, caller: &Caller, query: WorkspaceQuery) -> Result<Page<Workspace>> {
         caller.require_workspace_reader()?;
         let paging = Paging::new(SORTS, query.sort.as_deref().unwrap_or("id"), query.limit, query.cursor.as_deref())?;
+        fields::filter("q", query.q.as_ref())?;
+        let search = query.q.map(|text| text.to_lowercase());
         let (own, sort, keyset) = (caller.workspaces(), paging.sort, paging.keyset.clone());
         let place = move |workspace: &store::Workspace| {
             let first = match sort {
@@ -149,9 +153,16 @@ impl Service {
             first.into_iter().chain([SortValue::Text(workspace.id.clone())]).collect()
         };
         let found = self.engine.read(move |tx| {
-            let Some(own) = own else { return tx.workspaces(None, sort, &keyset) };
-            let own = own.iter().filter_map(|id| tx.workspace(id).transpose()).collect::<Result<_, _>>()?;
-            Ok(keyset.select(own, place))
+            let mut found: Vec<_> = match (own, &search) {
+                (None, None) => return tx.workspaces(None, sort, &keyset),
+                // SQLite knows the cases of ASCII letters only, so the search is not its to do.
+                (None, Some(_)) => tx.all_workspaces()?,
+                (Some(own), _) => own.iter().filter_map(|id| tx.workspace(id).transpose()).collect::<Result<_, _>>()?,
+            };
+            if let Some(search) = search {
+                found.retain(|it| [&it.id, &it.name].iter().any(|text| text.to_lowercase().contains(&search)));
+            }
+            Ok(keyset.select(found, place))
         });
         Ok(paging.page(found.await?, place).map(Workspace::from))
     }

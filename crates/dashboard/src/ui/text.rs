@@ -32,9 +32,17 @@ pub fn number(count: impl ToString) -> String {
     digits
 }
 
-/// `noun` must take an s in the plural.
+/// By the regular rules of English.
+pub fn plural(noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "z", "ch", "sh"].iter().any(|end| noun.ends_with(end)) => format!("{noun}es"),
+        _ => format!("{noun}s"),
+    }
+}
+
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+    format!("{} {}", number(count), if count == 1 { noun.into() } else { plural(noun) })
 }
 
 /// Rounded down, so that only a perfect rate reads 100%.
@@ -70,6 +78,14 @@ mod tests {
     #[test]
     fn thousands_are_set_apart() {
         assert_eq!([0, 999, 1_000, 123_456, 1_234_567].map(number), ["0", "999", "1,000", "123,456", "1,234,567"]);
+    }
+
+    #[test]
+    fn the_operators_word_for_a_workspace_has_a_plural() {
+        assert_eq!(
+            ["Site", "Company", "Journey", "Business"].map(plural),
+            ["Sites", "Companies", "Journeys", "Businesses"]
+        );
     }
 
     #[test]
