@@ -7,10 +7,12 @@
 //   data-reveal      in a form's answer: shown in a dialog, because it can be seen only once
 //   data-search="ID" on a form: puts its results in that element while it is filled in
 //   data-auto        on a form: posts it at once
-//   data-live        is kept up to date while anything on the page is data-waiting
+//   data-live        is kept up to date while anything on the page is data-waiting; slowly, if that is "idly"
 
 const TOAST_MS = 4000;
+const TYPING_MS = 200;
 const FIRST_POLL_MS = 250;
+const IDLE_POLL_MS = 3000;
 const SLOWEST_POLL_MS = 10_000;
 const POLL_GROWTH = 1.3;
 
@@ -20,6 +22,9 @@ const thisYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "nume
 const anyYear = new Intl.DateTimeFormat(undefined, { year: "numeric", month: "short", day: "numeric", ...second });
 
 let pollTimer = 0;
+let searchTimer = 0;
+/** Each live region as the server last sent it, so that what a reader has opened there is no cause to replace it. */
+const served = new WeakMap();
 /** The address of the page on show, without its fragment. */
 let shown = location.pathname + location.search;
 
@@ -56,38 +61,64 @@ function toast(text) {
   setTimeout(() => note.remove(), TOAST_MS);
 }
 
-/** @param {number} delayMs */
-function poll(delayMs) {
+/** @param {Element} region @param {Element} fresh */
+function refresh(region, fresh) {
+  served.set(region, fresh.innerHTML);
+  region.replaceChildren(...fresh.childNodes);
+}
+
+/** @param {Element} region */
+function isInUse(region) {
+  const selection = getSelection();
+  const isSelected = selection?.type === "Range" && region.contains(selection.anchorNode);
+  return isSelected || region.querySelector(":popover-open, dialog[open], :focus-visible") !== null;
+}
+
+/** @param {number} [delayMs] */
+function poll(delayMs = FIRST_POLL_MS) {
   clearTimeout(pollTimer);
+  pollTimer = 0;
   if (!document.querySelector("[data-waiting]")) return;
+  if (!document.querySelector('[data-waiting=""]')) delayMs = Math.max(delayMs, IDLE_POLL_MS);
+  const regions = document.querySelectorAll("[data-live]");
+  for (const region of regions) if (!served.has(region)) served.set(region, region.innerHTML);
   const timer = setTimeout(async () => {
     const answer = document.hidden ? null : await load(shown).catch(() => null);
     if (timer !== pollTimer) return;
-    for (const region of document.querySelectorAll("[data-live]")) {
+    for (const region of regions) {
       const fresh = answer?.page.getElementById(region.id);
-      if (!fresh || fresh.innerHTML === region.innerHTML || region.querySelector(":popover-open, :focus-visible")) continue;
-      region.replaceChildren(...fresh.childNodes);
+      if (fresh && fresh.innerHTML !== served.get(region) && !isInUse(region)) refresh(region, fresh);
     }
     poll(Math.min(delayMs * POLL_GROWTH, SLOWEST_POLL_MS));
   }, delayMs);
   pollTimer = timer;
 }
 
-/** Puts a page that was fetched in this one's place. @param {Document} page @param {string} url */
-function show(page, url) {
-  const content = page.getElementById("page");
-  if (!content) return location.assign(url);
-  document.getElementById("page")?.replaceWith(content);
-  document.title = page.title;
+/** @param {string} url */
+function arriveAt(url) {
   const { pathname, search } = new URL(url);
   const moved = pathname !== location.pathname;
   history[moved ? "pushState" : "replaceState"](null, "", url);
   shown = pathname + search;
   if (moved) scrollTo(0, 0);
+  poll();
+}
+
+/** @param {Document} page */
+function assetsOf(page) {
+  return [...page.head.querySelectorAll("link")].map((link) => link.getAttribute("href")).join();
+}
+
+/** Puts a page that was fetched in this one's place. @param {Document} page @param {string} url */
+function show(page, url) {
+  const content = page.getElementById("page");
+  if (!content || assetsOf(page) !== assetsOf(document)) return location.assign(url);
+  document.getElementById("page")?.replaceWith(content);
+  document.title = page.title;
+  arriveAt(url);
   const main = document.querySelector("main");
   main?.setAttribute("tabindex", "-1");
   main?.focus({ preventScroll: true });
-  poll(FIRST_POLL_MS);
 }
 
 /** Shows a dialog that is no part of this page, until it is closed. @param {HTMLDialogElement} dialog */
@@ -104,7 +135,7 @@ function reveal(content) {
   dialog.setAttribute("aria-labelledby", content.querySelector("h2")?.id ?? "");
   dialog.append(content);
   dialog.addEventListener("close", () => location.assign(onward));
-  document.querySelector("dialog[open]")?.closest("dialog")?.close();
+  for (const open of document.querySelectorAll("dialog")) open.close();
   borrow(dialog);
 }
 
@@ -133,11 +164,40 @@ function complain(form, message, name = "") {
   error.scrollIntoView({ block: "nearest" });
 }
 
+/** @param {HTMLFormElement} form @param {HTMLElement | null} [button] */
+function values(form, button) {
+  return [...new FormData(form, button)].map(([name, value]) => [name, String(value)]);
+}
+
+/** A field named "action" would hide the property. @param {HTMLFormElement} form */
+function targetOf(form) {
+  return form.getAttribute("action") ?? "";
+}
+
+/** It shows nothing of an error, which half a value may cause; sending the form does. @param {HTMLFormElement} form */
+async function search(form) {
+  const timer = searchTimer;
+  const query = new URLSearchParams(values(form).filter(([, value]) => value));
+  const answer = await load(targetOf(form) + (query.size ? `?${query}` : "")).catch(() => null);
+  if (timer !== searchTimer || !answer?.response.ok) return;
+  if (answer.response.redirected) return show(answer.page, answer.response.url);
+  const [region, fresh] = [document, answer.page].map((page) => page.getElementById(form.dataset.search ?? ""));
+  if (region && fresh) refresh(region, fresh);
+  if (targetOf(form) === location.pathname) arriveAt(answer.response.url);
+}
+
+/** @param {Element | null} element @param {number} delayMs */
+function searchSoon(element, delayMs) {
+  if (!(element instanceof HTMLFormElement && element.dataset.search)) return;
+  clearTimeout(searchTimer);
+  searchTimer = setTimeout(() => search(element), delayMs);
+}
+
 /** @param {HTMLFormElement} form @param {HTMLElement | null} button */
 async function submit(form, button) {
-  const body = new URLSearchParams([...new FormData(form, button)].map(([name, value]) => [name, String(value)]));
   clearErrors(form);
-  const { response, page } = await load(form.action, { method: "POST", body });
+  const body = new URLSearchParams(values(form, button));
+  const { response, page } = await load(targetOf(form), { method: "POST", body });
   const [problem, once, answer] = ["problem", "reveal", "answer"].map((it) => page.querySelector(`[data-${it}]`));
   if (problem) return complain(form, [...problem.childNodes], problem.getAttribute("data-problem") ?? "");
   if (!response.ok) return complain(form, [`The server answered ${response.status}. Try again shortly.`]);
@@ -162,10 +222,9 @@ async function openDialog(opener) {
 async function copy(button) {
   const code = button.parentElement?.querySelector("code");
   if (!code) return;
-  try {
-    await navigator.clipboard.writeText(code.textContent ?? "");
-  } catch {
-    // The clipboard's interface is closed to plain HTTP, and to frames that were not granted it.
+  // The clipboard's interface is closed to plain HTTP, and logs an error in a frame that was not granted it.
+  const writing = self === top ? navigator.clipboard?.writeText(code.textContent ?? "") : undefined;
+  if (!(await writing?.then(() => true, () => false))) {
     getSelection()?.selectAllChildren(code);
     if (!document.execCommand("copy")) return toast("It is selected. Copy it with your keyboard.");
   }
@@ -194,6 +253,15 @@ document.addEventListener("submit", (event) => {
     .finally(() => (form.ariaBusy = null));
 });
 
+document.addEventListener("input", ({ target }) => {
+  if (target instanceof Element) searchSoon(target.closest("form"), TYPING_MS);
+});
+
+// This event does not bubble, so it is caught on its way down.
+document.addEventListener("toggle", ({ target }) => {
+  if (target instanceof Element && target.matches(".menu:popover-open")) searchSoon(target.querySelector("form"), 0);
+}, true);
+
 // Times are typed in the browser's zone, and sent with their offset.
 document.addEventListener("formdata", (event) => {
   if (!(event.target instanceof HTMLFormElement)) return;
@@ -208,4 +276,4 @@ addEventListener("popstate", () => {
 
 localise(document);
 [...document.forms].find((form) => "auto" in form.dataset)?.submit();
-poll(FIRST_POLL_MS);
+poll();
