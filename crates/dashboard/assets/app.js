@@ -121,11 +121,19 @@ function show(page, url) {
   main?.focus({ preventScroll: true });
 }
 
+/** Left to itself, the browser would focus the scrolling box around the fields. @param {HTMLDialogElement} dialog */
+function present(dialog) {
+  dialog.showModal();
+  const first = dialog.querySelector("input:not([type=hidden], [type=radio]), input:checked, select, textarea, button");
+  if (first instanceof HTMLElement) first.focus();
+}
+
 /** Shows a dialog that is no part of this page, until it is closed. @param {HTMLDialogElement} dialog */
 function borrow(dialog) {
-  document.getElementById("page")?.append(dialog);
+  // It goes first, so that its labels find its own fields where this page has a dialog with the same ids.
+  document.getElementById("page")?.prepend(dialog);
   dialog.addEventListener("close", () => dialog.remove());
-  dialog.showModal();
+  present(dialog);
 }
 
 /** @param {Element} content Its one link says where to go on to. */
@@ -202,7 +210,10 @@ async function submit(form, button) {
   if (problem) return complain(form, [...problem.childNodes], problem.getAttribute("data-problem") ?? "");
   if (!response.ok) return complain(form, [`The server answered ${response.status}. Try again shortly.`]);
   if (once) return reveal(once);
-  if (answer) return form.querySelector("output")?.replaceChildren(answer);
+  if (answer) {
+    form.querySelector("output")?.replaceChildren(answer);
+    return answer.scrollIntoView({ block: "nearest" });
+  }
   show(page, response.redirected ? response.url : location.href);
   if (form.dataset.done) toast(form.dataset.done);
 }
@@ -214,7 +225,7 @@ async function openDialog(opener) {
   const remote = opener instanceof HTMLAnchorElement;
   const page = remote ? (await load(opener.href).catch(() => null))?.page : document;
   const dialog = page?.getElementById(opener.dataset.open ?? "");
-  if (dialog instanceof HTMLDialogElement) return remote ? borrow(dialog) : dialog.showModal();
+  if (dialog instanceof HTMLDialogElement) return remote ? borrow(dialog) : present(dialog);
   if (remote) location.assign(opener.href);
 }
 
