@@ -22,11 +22,13 @@ impl IntoResponse for Failure {
         let status = StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response = (status, [(CONTENT_TYPE, "application/problem+json")], Json(&problem)).into_response();
         let advice = match problem.code {
-            Code::Unauthorized => Some((WWW_AUTHENTICATE, "Bearer")),
-            Code::TooManyRequests | Code::Unavailable => Some((RETRY_AFTER, "1")),
+            Code::Unauthorized => Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            Code::TooManyRequests | Code::Unavailable => {
+                Some((RETRY_AFTER, problem.retry_after_seconds.unwrap_or(1).into()))
+            }
             _ => None,
         };
-        response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response.headers_mut().extend(advice);
         response
     }
 }

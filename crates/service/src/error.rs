@@ -72,6 +72,9 @@ pub struct Problem {
     /// The endpoint that stands in the way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub endpoint_id: Option<EndpointId>,
+    /// For the `Retry-After` header, where the wait is known.
+    #[serde(skip)]
+    pub retry_after_seconds: Option<u64>,
 }
 
 /// Boxed, so that results stay small on the fast path.
@@ -90,6 +93,7 @@ impl Error {
             index: None,
             event_id: None,
             endpoint_id: None,
+            retry_after_seconds: None,
         }))
     }
 
@@ -120,6 +124,11 @@ impl Error {
 
     pub(crate) fn about_endpoint(mut self, id: EndpointId) -> Self {
         self.0.endpoint_id = Some(id);
+        self
+    }
+
+    pub(crate) fn retry_after(mut self, seconds: u64) -> Self {
+        self.0.retry_after_seconds = Some(seconds);
         self
     }
 

@@ -3,6 +3,7 @@
 pub mod audit;
 mod caller;
 pub mod deliveries;
+mod destination;
 pub mod endpoints;
 pub mod erasure;
 mod error;

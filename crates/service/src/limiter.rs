@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -12,6 +13,14 @@ use crate::{Code, Error, Result};
 /// Past this many that are being counted, a new one is refused.
 const KEYS: usize = 100_000;
 const MINUTE: Duration = Duration::from_secs(60);
+
+/// The key for someone who is known only by their address. A host that has IPv6 has a whole /64.
+pub(crate) fn network_of(address: Option<IpAddr>) -> String {
+    match address {
+        Some(IpAddr::V6(address)) => format!("{:x}", address.to_bits() >> 64),
+        other => format!("{other:?}"),
+    }
+}
 
 pub(crate) struct Limiters {
     pub sign_ins_by_address: Limiter,
@@ -55,7 +64,8 @@ impl Limiter {
         let full_at = all.get(&key).map_or(now, |at| now.max(*at)) + self.per / self.burst;
         if full_at > now + self.per || (all.len() >= KEYS && !all.contains_key(&key)) {
             let (burst, per, wait) = (self.burst, self.per.as_secs(), full_at.since(now + self.per).as_secs() + 1);
-            return Err(Error::new(Code::TooManyRequests, format!("The limit is {burst} tries in {per} s. Wait {wait} s.")));
+            let detail = format!("The limit is {burst} tries in {per} s. Wait {wait} s.");
+            return Err(Error::new(Code::TooManyRequests, detail).retry_after(wait));
         }
         all.insert(key, full_at);
         Ok(())

@@ -6,18 +6,19 @@ use std::ops::Range;
 use std::time::Instant;
 
 use http::HeaderMap;
-use sealpost_egress::{CheckError, Destination, Reach, Refusal};
-use sealpost_model::{DeliveryId, DeliveryPolicy, ErrorCode, EventId, RESERVED_PREFIX, Reply, Right, Scope, Seq, TEST_TYPE, Timestamp, limits};
+use sealpost_egress::Reach;
+use sealpost_model::{
+    DeliveryId, DeliveryPolicy, ErrorCode, EventId, RESERVED_PREFIX, Reply, Right, Scope, Seq, TEST_TYPE, Timestamp,
+};
 use sealpost_signature::{Format, Message, SigningKey, Wire, generate_secret};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::event_types::{EventType, is_offered, unknown_type};
+use crate::limiter::network_of;
 use crate::{Caller, Code, Error, Result, Service, fields};
 
 const SAMPLE_WORKSPACE: &str = "example";
-/// One subscriber holds every IPv6 address that differs only in these last bits.
-const IPV6_SUBSCRIBER_BITS: u32 = 64;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -100,7 +101,6 @@ impl Service {
     ) -> Result<Simulated> {
         let Simulation { url, event_type, format, secret } = simulation;
         let (reach, scope) = self.admit_to_simulator(caller).await?;
-        fields::filled_line("url", &url, limits::URL_CHARS)?;
         let event_type = self.offered_type(&event_type, scope)?;
         let secret = secret.unwrap_or_else(generate_secret);
         let key = SigningKey::new(format.unwrap_or(self.config.default_format), &secret)
@@ -166,31 +166,10 @@ impl Service {
         let found = snapshot.event_type(name).filter(|(_, it)| is_offered(it, scope));
         found.map(|(_, it)| it.into()).ok_or_else(|| unknown_type(&snapshot, "type", name, Some(scope)))
     }
-
-    pub(crate) async fn checked_destination(&self, url: &str, reach: Reach) -> Result<Destination> {
-        let checked = async {
-            let destination = Destination::parse(url)?;
-            self.engine.egress().check(&destination, reach).await.map(|()| destination)
-        };
-        checked.await.map_err(|error| {
-            let code = match error {
-                CheckError::Refused(Refusal::NotAUrl) => Code::InvalidValue,
-                CheckError::Refused(_) => Code::DestinationRefused,
-                CheckError::Unresolvable(_) => Code::DestinationUnresolvable,
-            };
-            let is_closed = code == Code::DestinationRefused && reach == Reach::Public;
-            let caveat = if is_closed { " Allowed networks are open only to those who have signed in." } else { "" };
-            Error::in_field(code, "url", format_args!("{error}{caveat}"))
-        })
-    }
 }
 
 /// The key of the limit on callers.
 fn who_pays(caller: Option<&Caller>, address: Option<IpAddr>) -> String {
-    match (caller, address) {
-        // Two workspaces' portal links may name the same actor.
-        (Some(caller), _) => format!("{:?} {}", caller.workspaces(), caller.actor()),
-        (None, Some(IpAddr::V6(address))) => (address.to_bits() >> IPV6_SUBSCRIBER_BITS).to_string(),
-        (None, address) => format!("{address:?}"),
-    }
+    // Two workspaces' portal links may name the same actor.
+    caller.map_or_else(|| network_of(address), |caller| format!("{:?} {}", caller.workspaces(), caller.actor()))
 }

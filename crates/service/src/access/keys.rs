@@ -60,7 +60,9 @@ pub struct NewKey {
 }
 
 impl From<store::ApiKey> for ApiKey {
-    fn from(store::ApiKey { name, scopes, workspace, created_at, expires_at, last_used_at, .. }: store::ApiKey) -> Self {
+    fn from(
+        store::ApiKey { name, scopes, workspace, created_at, expires_at, last_used_at, .. }: store::ApiKey,
+    ) -> Self {
         Self { name, scopes: scopes.named().collect(), workspace, created_at, expires_at, last_used_at }
     }
 }
@@ -81,7 +83,9 @@ pub fn create(store: &Store, new: NewKey) -> Result<Option<String>> {
 
 /// On the store directly.
 pub fn revoke(store: &Store, name: &str) -> Result<()> {
-    store.connect()?.change(|| Clock::system().now(), |tx| delete(tx, name, |workspace| Record::by_command("", workspace, "")))
+    store
+        .connect()?
+        .change(|| Clock::system().now(), |tx| delete(tx, name, |workspace| Record::by_command("", workspace, "")))
 }
 
 fn insert(tx: &mut WriteTx<'_, '_>, creator: Record, new: NewKey) -> Result<CreatedApiKey> {
@@ -92,7 +96,11 @@ fn insert(tx: &mut WriteTx<'_, '_>, creator: Record, new: NewKey) -> Result<Crea
         return Err(Error::invalid("key", format!("use {least} to {most} ASCII characters, without spaces.")));
     }
     if tx.api_key(&name)?.is_some() {
-        return Err(Error::in_field(Code::Conflict, "name", format!("a key is named {name:?}. Revoke it, or choose another name.")));
+        return Err(Error::in_field(
+            Code::Conflict,
+            "name",
+            format!("a key is named {name:?}. Revoke it, or choose another name."),
+        ));
     }
     let hash = tokens::hash(&key);
     if tx.api_key_exists(&hash)? {
@@ -114,7 +122,8 @@ fn insert(tx: &mut WriteTx<'_, '_>, creator: Record, new: NewKey) -> Result<Crea
 
 fn delete(tx: &mut WriteTx<'_, '_>, name: &str, revoker: impl FnOnce(Option<&str>) -> Record) -> Result<()> {
     fields::filled_line("name", name, limits::NAME_CHARS)?;
-    let key = tx.api_key(name)?.ok_or_else(|| Error::new(Code::NotFound, format!("There is no API key named {name:?}.")))?;
+    let key =
+        tx.api_key(name)?.ok_or_else(|| Error::new(Code::NotFound, format!("There is no API key named {name:?}.")))?;
     tx.delete_api_key(name)?;
     revoker(key.workspace.as_deref()).about("api_key.revoked", name).changing(Some(ApiKey::from(key)), None).save(tx)
 }
@@ -133,7 +142,8 @@ impl Service {
         if scopes.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::invalid("scopes", "give at least one."));
         }
-        let (scopes, creator) = (scopes.map(Scopes::from_iter).unwrap_or_default(), caller.did("", workspace.as_deref(), ""));
+        let (scopes, creator) =
+            (scopes.map(Scopes::from_iter).unwrap_or_default(), caller.did("", workspace.as_deref(), ""));
         let new = NewKey { name, scopes, workspace, expires_at, key: None, if_absent: false };
         self.engine.change(move |work| insert(work.tx, creator, new)).await
     }

@@ -53,7 +53,13 @@ pub(super) fn require_workspace(tx: &mut Tx<'_>, caller: &Caller, right: Right, 
 }
 
 /// `None` removes the member.
-fn set_role(tx: &mut WriteTx<'_, '_>, caller: &Caller, workspace: &str, user: &store::User, role: Option<WorkspaceRole>) -> Result<()> {
+fn set_role(
+    tx: &mut WriteTx<'_, '_>,
+    caller: &Caller,
+    workspace: &str,
+    user: &store::User,
+    role: Option<WorkspaceRole>,
+) -> Result<()> {
     let members = tx.members(workspace)?;
     let role_of = |id: Option<UserId>| members.iter().find(|(member, _)| Some(member.id) == id).map(|(_, role)| *role);
     let (old, owner) = (role_of(Some(user.id)), Some(WorkspaceRole::Owner));
@@ -73,11 +79,20 @@ fn set_role(tx: &mut WriteTx<'_, '_>, caller: &Caller, workspace: &str, user: &s
         }
     }
     if old.is_none() && members.len() >= MEMBERS_PER_WORKSPACE {
-        return Err(Error::new(Code::LimitExceeded, format!("The limit is {MEMBERS_PER_WORKSPACE} members in a workspace.")));
+        return Err(Error::new(
+            Code::LimitExceeded,
+            format!("The limit is {MEMBERS_PER_WORKSPACE} members in a workspace."),
+        ));
     }
     tx.set_member(workspace, user.id.seq, role)?;
     tx.delete_portal_tokens(Some(workspace), Some(user.id.seq))?;
-    let action = if role.is_none() { "member.removed" } else if old.is_none() { "member.added" } else { "member.updated" };
+    let action = if role.is_none() {
+        "member.removed"
+    } else if old.is_none() {
+        "member.added"
+    } else {
+        "member.updated"
+    };
     let [old, new] = [old, role].map(|role| role.map(|role| member(user, role)));
     caller.did(action, Some(workspace), user.id).changing(old, new).save(tx)
 }
@@ -92,7 +107,13 @@ impl Service {
         query.page_of("email", found.await?, |member: &Member| &member.email)
     }
 
-    pub async fn save_member(&self, caller: &Caller, workspace: String, id: UserId, Membership { role }: Membership) -> Result<Member> {
+    pub async fn save_member(
+        &self,
+        caller: &Caller,
+        workspace: String,
+        id: UserId,
+        Membership { role }: Membership,
+    ) -> Result<Member> {
         self.change_member(caller, workspace, id, Some(role)).await.map(|user| member(&user, role))
     }
 
@@ -100,7 +121,13 @@ impl Service {
         self.change_member(caller, workspace, id, None).await.map(drop)
     }
 
-    async fn change_member(&self, caller: &Caller, workspace: String, id: UserId, role: Option<WorkspaceRole>) -> Result<store::User> {
+    async fn change_member(
+        &self,
+        caller: &Caller,
+        workspace: String,
+        id: UserId,
+        role: Option<WorkspaceRole>,
+    ) -> Result<store::User> {
         let caller = caller.clone();
         self.engine
             .change(move |work| {
@@ -112,7 +139,12 @@ impl Service {
     }
 
     /// Only an instance admin invites someone new: whoever holds the link could take the account under that email.
-    pub async fn invite_member(&self, caller: &Caller, workspace: String, NewMember { email, role }: NewMember) -> Result<InvitedMember> {
+    pub async fn invite_member(
+        &self,
+        caller: &Caller,
+        workspace: String,
+        NewMember { email, role }: NewMember,
+    ) -> Result<InvitedMember> {
         let caller = caller.clone();
         let inviting = self.engine.change(move |work| {
             require_workspace(work.tx, &caller, Right::ManageMembers, &workspace)?;
@@ -124,7 +156,12 @@ impl Service {
                     let token = users::invite(work.tx, &user)?;
                     (user, token)
                 }
-                None => return Err(Error::invalid("email", "no user has this email. Ask an instance admin to invite them.")),
+                None => {
+                    return Err(Error::invalid(
+                        "email",
+                        "no user has this email. Ask an instance admin to invite them.",
+                    ));
+                }
             };
             set_role(work.tx, &caller, &workspace, &user, Some(role)).map(|()| (member(&user, role), token))
         });

@@ -12,10 +12,16 @@ static HASHING: Semaphore = Semaphore::const_new(2);
 
 pub fn hash_now(field: &str, password: &str) -> Result<String> {
     if !PASSWORD_CHARS.contains(&password.chars().count()) {
-        return Err(Error::invalid(field, format!("use {} to {} characters.", PASSWORD_CHARS.start(), PASSWORD_CHARS.end())));
+        return Err(Error::invalid(
+            field,
+            format!("use {} to {} characters.", PASSWORD_CHARS.start(), PASSWORD_CHARS.end()),
+        ));
     }
     let salt = SaltString::encode_b64(&rand::random::<[u8; 16]>()).expect("16 bytes are a valid salt");
-    Ok(Argon2::default().hash_password(password.as_bytes(), &salt).expect("the default parameters are valid").to_string())
+    Ok(Argon2::default()
+        .hash_password(password.as_bytes(), &salt)
+        .expect("the default parameters are valid")
+        .to_string())
 }
 
 pub async fn hash(field: &'static str, password: String) -> Result<String> {

@@ -34,18 +34,29 @@ pub struct PortalLink {
 }
 
 impl Service {
-    pub async fn create_portal_link(&self, caller: &Caller, workspace: String, new: NewPortalLink) -> Result<PortalLink> {
+    pub async fn create_portal_link(
+        &self,
+        caller: &Caller,
+        workspace: String,
+        new: NewPortalLink,
+    ) -> Result<PortalLink> {
         let (caller, id) = (caller.clone(), workspace.clone());
         let issuing = self.engine.change(move |work| {
             require_workspace(work.tx, &caller, Right::MakePortalLinks, &id)?;
-            let (role, actor) = (new.role.unwrap_or(WorkspaceRole::Viewer), new.actor.unwrap_or_else(|| "guest".into()));
+            let (role, actor) =
+                (new.role.unwrap_or(WorkspaceRole::Viewer), new.actor.unwrap_or_else(|| "guest".into()));
             if !matches!(role, WorkspaceRole::Viewer | WorkspaceRole::Admin) {
                 return Err(Error::invalid("role", "expected `viewer` or `admin`."));
             }
             fields::filled_line("actor", &actor, limits::EMAIL_CHARS)?;
-            caller.did("portal_link.created", Some(&id), &id).with(json!({"role": role, "actor": actor})).save(work.tx)?;
-            let (user, api_key) = (caller.user().map(|(id, _)| id.seq), caller.credential().map(|it| it.key.name.clone()));
-            let meaning = Token { user, api_key, workspace: Some(id), role: Some(role), actor: Some(actor), ..Token::default() };
+            caller
+                .did("portal_link.created", Some(&id), &id)
+                .with(json!({"role": role, "actor": actor}))
+                .save(work.tx)?;
+            let (user, api_key) =
+                (caller.user().map(|(id, _)| id.seq), caller.credential().map(|it| it.key.name.clone()));
+            let meaning =
+                Token { user, api_key, workspace: Some(id), role: Some(role), actor: Some(actor), ..Token::default() };
             tokens::issue(work.tx, TokenKind::PortalLink, meaning)
         });
         let (token, expires_at) = issuing.await?;
@@ -70,8 +81,10 @@ impl Service {
         self.engine
             .change(move |work| {
                 let link = tokens::redeem(work.tx, TokenKind::PortalLink, &token)?;
-                let (workspace, actor) = link.workspace.clone().zip(link.actor.as_ref()).ok_or_else(tokens::spent_link)?;
-                Record::by(format!("portal:{actor}"), address, "portal.signed_in", Some(&workspace), &workspace).save(work.tx)?;
+                let (workspace, actor) =
+                    link.workspace.clone().zip(link.actor.as_ref()).ok_or_else(tokens::spent_link)?;
+                Record::by(format!("portal:{actor}"), address, "portal.signed_in", Some(&workspace), &workspace)
+                    .save(work.tx)?;
                 Ok((tokens::issue(work.tx, TokenKind::PortalSession, link)?.0, workspace))
             })
             .await

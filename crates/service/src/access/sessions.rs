@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use super::{passwords, tokens, users};
 use crate::audit::Record;
 use crate::caller::{Identity, Person};
+use crate::limiter::network_of;
 use crate::{Caller, Code, Error, Result, Service};
 
 #[derive(Deserialize, ToSchema)]
@@ -49,14 +50,6 @@ fn has_no_user(tx: &mut Tx<'_>) -> Result<bool> {
     Ok(tx.users(&Keyset::first(1, false))?.is_empty())
 }
 
-/// A host that has IPv6 has a whole /64.
-fn network_of(address: Option<IpAddr>) -> String {
-    match address {
-        Some(IpAddr::V6(address)) => format!("{:x}", address.to_bits() >> 64),
-        other => format!("{other:?}"),
-    }
-}
-
 impl Service {
     /// Roles are read anew each time, so a change is in force at once.
     pub async fn authenticate_user(&self, token: &str) -> Result<Caller> {
@@ -65,31 +58,45 @@ impl Service {
         let person = self.engine.read(move |tx| {
             let token = tx.token(&session, TokenKind::Session, now)?;
             let user = holder(tx, token)?.ok_or_else(session_ended)?;
-            let workspaces = tx.memberships(user.id.seq)?.into_iter().map(|(id, role)| (id, Grant::Member(role))).collect();
+            let workspaces =
+                tx.memberships(user.id.seq)?.into_iter().map(|(id, role)| (id, Grant::Member(role))).collect();
             Ok::<_, Error>(Person { name: user.email, session, user: Some((user.id, user.role)), workspaces })
         });
         Ok(self.caller(Identity::Person(Arc::new(person.await?))))
     }
 
     /// Returns the session's token.
-    pub async fn sign_in(&self, Credentials { email, password }: Credentials, address: Option<IpAddr>) -> Result<String> {
+    pub async fn sign_in(
+        &self,
+        Credentials { email, password }: Credentials,
+        address: Option<IpAddr>,
+    ) -> Result<String> {
         let email = users::normalise(&email).unwrap_or_default();
         let (user, right) = self.check_password(email, password, address).await?;
         let signing_in = self.engine.change(move |work| {
             // The password may have been changed, or the user removed, while it was being checked.
             let current = user.as_ref().map(|user| work.tx.user(user.id.seq)).transpose()?.flatten();
             match user {
-                Some(user) if right && current.as_ref() == Some(&user) => open_session(work.tx, &user, address).map(Some),
+                Some(user) if right && current.as_ref() == Some(&user) => {
+                    open_session(work.tx, &user, address).map(Some)
+                }
                 Some(user) => record(&user, "user.sign_in_failed", address).save(work.tx).map(|()| None),
                 // What was typed is not kept: it may be a password.
-                None => Record::by("unknown".into(), address, "user.sign_in_failed", None, "").save(work.tx).map(|()| None),
+                None => {
+                    Record::by("unknown".into(), address, "user.sign_in_failed", None, "").save(work.tx).map(|()| None)
+                }
             }
         });
         signing_in.await?.ok_or_else(|| Error::new(Code::Unauthorized, "The email or the password is wrong."))
     }
 
     /// Only wrong tries count towards the limits.
-    async fn check_password(&self, email: String, password: String, address: Option<IpAddr>) -> Result<(Option<store::User>, bool)> {
+    async fn check_password(
+        &self,
+        email: String,
+        password: String,
+        address: Option<IpAddr>,
+    ) -> Result<(Option<store::User>, bool)> {
         let (network, limiters) = (network_of(address), &self.limiters);
         let counted = [
             (&limiters.sign_ins_by_address_and_email, format!("{network} {email}")),
@@ -108,7 +115,9 @@ impl Service {
         self.engine
             .change(move |work| {
                 work.tx.delete_token(&session)?;
-                caller.did("user.signed_out", None, caller.user().map(|(id, _)| id.to_string()).unwrap_or_default()).save(work.tx)
+                caller
+                    .did("user.signed_out", None, caller.user().map(|(id, _)| id.to_string()).unwrap_or_default())
+                    .save(work.tx)
             })
             .await
     }
@@ -119,7 +128,8 @@ impl Service {
         if !self.check_password(caller.name(), change.current_password, caller.address).await?.1 {
             return Err(Error::invalid("current_password", "that is not your password."));
         }
-        let (password_hash, address) = (Some(passwords::hash("new_password", change.new_password).await?), caller.address);
+        let (password_hash, address) =
+            (Some(passwords::hash("new_password", change.new_password).await?), caller.address);
         self.engine
             .change(move |work| {
                 let user = store::User { password_hash, ..work.tx.user(id.seq)?.ok_or_else(session_ended)? };
@@ -144,7 +154,12 @@ impl Service {
     }
 
     /// Makes the first owner, and signs them in.
-    pub async fn set_up(&self, token: String, Credentials { email, password }: Credentials, address: Option<IpAddr>) -> Result<String> {
+    pub async fn set_up(
+        &self,
+        token: String,
+        Credentials { email, password }: Credentials,
+        address: Option<IpAddr>,
+    ) -> Result<String> {
         self.peek(TokenKind::SetUp, &token).await?;
         let (email, password_hash) = (users::normalise(&email)?, passwords::hash("password", password).await?);
         self.engine

@@ -32,7 +32,8 @@ pub fn expiry(kind: TokenKind, now: Timestamp) -> Timestamp {
 
 /// It lasts as long as its kind does, and never longer than the key that made it.
 pub fn issue(tx: &mut WriteTx<'_, '_>, kind: TokenKind, meaning: Token) -> Result<(String, Timestamp)> {
-    let key = meaning.api_key.as_deref().map(|name| tx.api_key(name)?.ok_or_else(crate::caller::bad_key)).transpose()?;
+    let key =
+        meaning.api_key.as_deref().map(|name| tx.api_key(name)?.ok_or_else(crate::caller::bad_key)).transpose()?;
     let usual = expiry(kind, tx.now);
     let (token, expires_at) = (generate(), key.and_then(|key| key.expires_at).map_or(usual, |end| end.min(usual)));
     tx.insert_token(&hash(&token), kind, &Token { expires_at, ..meaning })?;

@@ -65,7 +65,8 @@ pub(super) fn insert(
     if tx.user_by_email(&email)?.is_some() {
         return Err(Error::in_field(Code::Conflict, "email", "a user has this email already."));
     }
-    let user = store::User { id: UserId::new(tx.next_seq(), rand::random()), email, password_hash, role, created_at: tx.now };
+    let user =
+        store::User { id: UserId::new(tx.next_seq(), rand::random()), email, password_hash, role, created_at: tx.now };
     tx.save_user(&user)?;
     creator.about("user.created", user.id).with(User::from(&user)).save(tx).map(|()| user)
 }
@@ -131,10 +132,15 @@ impl Service {
         Ok(paging.page(found, |user| vec![SortValue::Text(user.email.clone())]).map(|user| (&user).into()))
     }
 
-    pub async fn create_user(&self, caller: &Caller, NewUser { email, password, role }: NewUser) -> Result<CreatedUser> {
+    pub async fn create_user(
+        &self,
+        caller: &Caller,
+        NewUser { email, password, role }: NewUser,
+    ) -> Result<CreatedUser> {
         caller.require_owner_for(role)?;
         let (email, creator) = (normalise(&email)?, caller.did("", None, ""));
-        let password_hash = if let Some(password) = password { Some(passwords::hash("password", password).await?) } else { None };
+        let password_hash =
+            if let Some(password) = password { Some(passwords::hash("password", password).await?) } else { None };
         let creating = self.engine.change(move |work| {
             let user = insert(work.tx, creator, email, password_hash, role)?;
             invite(work.tx, &user).map(|token| (User::from(&user), token))
@@ -155,7 +161,10 @@ impl Service {
                     keep_an_owner(work.tx, &old)?;
                     work.tx.save_user(&new)?;
                     work.tx.delete_portal_tokens(None, Some(id.seq))?;
-                    caller.did("user.updated", None, id).changing(Some(User::from(&old)), Some((&new).into())).save(work.tx)?;
+                    caller
+                        .did("user.updated", None, id)
+                        .changing(Some(User::from(&old)), Some((&new).into()))
+                        .save(work.tx)?;
                 }
                 Ok((&new).into())
             })

@@ -1,6 +1,6 @@
 //! Creating and changing endpoints.
 
-use sealpost_egress::{CheckError, Destination, Reach, Refusal};
+use sealpost_egress::Reach;
 use sealpost_engine::{Snapshot, Work};
 use sealpost_model::{DisabledReason, EndpointId, Pattern, Right, Scope, limits};
 use sealpost_signature::{Format, SigningKey};
@@ -165,17 +165,8 @@ impl Service {
             fields::email("contact_emails", email)?;
         }
         let Some(url) = &changes.url else { return Ok(()) };
-        fields::filled_line("url", url, limits::URL_CHARS)?;
         let reach = if in_workspace { Reach::Workspace } else { Reach::Instance };
-        let checked = async { self.engine.egress().check(&Destination::parse(url)?, reach).await };
-        checked.await.map_err(|error| {
-            let code = match error {
-                CheckError::Refused(Refusal::NotAUrl) => Code::InvalidValue,
-                CheckError::Refused(_) => Code::DestinationRefused,
-                CheckError::Unresolvable(_) => Code::DestinationUnresolvable,
-            };
-            Error::in_field(code, "url", error)
-        })
+        self.checked_destination(url, reach).await.map(drop)
     }
 }
 
