@@ -2,10 +2,11 @@
 
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
-use sealpost_api::{App, cookie};
-use sealpost_service::{Caller, Code, Error, Result};
+use sealpost_api::App;
+use sealpost_service::{Caller, Code, Result};
 
-const PORTAL_COOKIE: &str = "sealpost_portal";
+use crate::session;
+use crate::shell::Area;
 
 pub struct Reader {
     /// `None` for someone who has not signed in.
@@ -25,20 +26,17 @@ impl Reader {
     }
 
     async fn outside_portal(app: &App, parts: &Parts) -> Result<Self> {
-        let caller = match app.caller(parts).await {
+        let caller = match session::caller(app, parts, Area::Dashboard).await {
             // A session that has ended must not shut anyone out of a public guide.
             Err(error) if error.0.code == Code::Unauthorized => None,
-            caller => caller?,
+            caller => Some(caller?),
         };
         Ok(Self { home: caller.is_some().then(|| "/".into()), caller, path: "/guide".into() })
     }
 
     async fn in_portal(app: &App, parts: &Parts, workspace: String) -> Result<Self> {
-        let caller = app.service.authenticate_portal(cookie(&parts.headers, PORTAL_COOKIE).unwrap_or_default()).await?;
-        if !caller.workspaces().is_some_and(|own| own.contains(&workspace)) {
-            return Err(Error::not_found("workspace"));
-        }
-        let home = format!("/portal/w/{workspace}");
+        let caller = session::caller(app, parts, Area::Portal).await?;
+        let home = format!("/portal/w/{}", app.service.workspace(&caller, workspace).await?.id);
         Ok(Self { caller: Some(caller), path: format!("{home}/guide"), home: Some(home) })
     }
 }
