@@ -8,11 +8,8 @@ use crate::harness::*;
 async fn signed_in_demo(sandbox: &Sandbox) -> (Process, Client) {
     let mut process = sandbox.spawn(&["demo"]);
     let browser = Client::anonymous(process.listening_address().await);
-    let origin = format!("http://{}", browser.address);
-    let link = |line: &str| line.strip_prefix(&origin).filter(|path| path.starts_with("/enter?")).map(String::from);
-    let entered = browser.fetch(&process.find_in_output("a link", link).await).await;
-    let cookie = entered.headers.get("set-cookie").unwrap_or_else(|| panic!("no cookie in {entered:?}"));
-    (process, browser.with_header("cookie", cookie.to_str().unwrap().split(';').next().unwrap()))
+    let link = process.find_in_output("a link", |line| line.contains("/enter?").then(|| line.to_owned())).await;
+    (process, browser.entering(&link).await)
 }
 
 async fn await_more_deliveries(browser: &Client, query: &str) {
@@ -27,6 +24,7 @@ async fn the_link_signs_in_to_a_dashboard_in_the_given_brand() {
     sandbox.set(&[("BRAND_LOGO", &sandbox.write_file("logo.svg", logo))]);
     let (_process, browser) = signed_in_demo(&sandbox).await;
 
+    assert!(browser.page("/w/acme/webhooks").await.contains("Legacy ERP"));
     assert_eq!(browser.items("/users").await[0]["role"], "owner");
     let page = browser.fetch("/guide").await.text;
     assert!(page.contains("Parcel Hooks") && page.contains("order.shipped"), "{page}");

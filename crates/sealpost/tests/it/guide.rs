@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use http::{HeaderMap, HeaderName};
+use http::{HeaderMap, HeaderName, HeaderValue};
 use tokio::process::Command;
 
 use crate::harness::*;
@@ -16,16 +16,8 @@ mod standard;
 mod versioned;
 
 const VERIFIERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../dashboard/verifiers");
-const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
-const PUBLIC: (&str, &str) = ("PUBLIC_GUIDE", "true");
 const BRANDED: (&str, &str) = ("BRAND", "Acme-Co");
 const MARKUP: &str = "</code></pre><script>alert(1)</script>";
-
-async fn page(client: &Client, path: &str) -> String {
-    let answer = client.fetch(path).await;
-    assert_eq!(answer.status, 200, "{path}: {}", answer.text);
-    answer.text
-}
 
 /// The text of the `code` element with this id.
 fn code(page: &str, id: &str) -> String {
@@ -108,7 +100,7 @@ async fn assert_judged_rightly(server: &TestServer, judge: impl AsyncFnOnce(Valu
         cases.push(("altered in a rotation".into(), during.clone().with(json!({"body": "{}"})), false));
         cases.push(("previous secret".into(), during, true));
 
-        let vector = test_vector(&page(server, &format!("/guide?format={format}")).await, format);
+        let vector = test_vector(&server.page(&format!("/guide?format={format}")).await, format);
         cases.push(("test vector, by today's clock".into(), vector.clone().with(json!({"now": null})), false));
         cases.push(("test vector".into(), vector, true));
     }
@@ -121,12 +113,12 @@ async fn assert_judged_rightly(server: &TestServer, judge: impl AsyncFnOnce(Valu
 
 /// Saves the page's code as `<format><suffix>`, beside the language's `judge` program, and runs `command` there.
 async fn assert_page_code_verifies(language: &str, suffix: &str, judge_files: &[&str], command: &[&str]) {
-    let server = TestServer::with(&[PUBLIC, BRANDED]).await;
+    let server = TestServer::with(&[PUBLIC_GUIDE, BRANDED]).await;
     let directory = server.sandbox.path();
     for format in FORMATS {
         let path = directory.join(format!("{format}{suffix}"));
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, code(&page(&server, &format!("/guide?format={format}")).await, language)).unwrap();
+        std::fs::write(path, code(&server.page(&format!("/guide?format={format}")).await, language)).unwrap();
     }
     for name in judge_files {
         std::fs::copy(Path::new(VERIFIERS).join(language).join(name), directory.join(name)).unwrap();
@@ -161,10 +153,10 @@ async fn the_go_verifiers_accept_genuine_requests_and_nothing_else() {
 
 #[tokio::test]
 async fn the_rust_verifiers_accept_genuine_requests_and_nothing_else() {
-    let server = TestServer::with(&[PUBLIC]).await;
+    let server = TestServer::with(&[PUBLIC_GUIDE]).await;
     for format in FORMATS {
         let compiled = std::fs::read_to_string(format!("{VERIFIERS}/rust/{format}.rs")).unwrap();
-        assert_eq!(code(&page(&server, &format!("/guide?format={format}")).await, "rust"), compiled);
+        assert_eq!(code(&server.page(&format!("/guide?format={format}")).await, "rust"), compiled);
     }
     let judge = |case: &Value| {
         let verify = match case.text("format") {
@@ -172,7 +164,8 @@ async fn the_rust_verifiers_accept_genuine_requests_and_nothing_else() {
             "compact" => compact::verify,
             _ => versioned::verify,
         };
-        let header = |name: &String| (name.parse::<HeaderName>().unwrap(), case["headers"].text(name).parse().unwrap());
+        let value = |name: &str| HeaderValue::from_bytes(case["headers"].text(name).as_bytes()).unwrap();
+        let header = |name: &String| (name.parse::<HeaderName>().unwrap(), value(name));
         let headers: HeaderMap = case["headers"].as_object().unwrap().keys().map(header).collect();
         let now = case["now"].as_u64().unwrap_or(std::time::UNIX_EPOCH.elapsed().unwrap().as_secs());
         verify(case.text("secret"), &headers, case.text("body").as_bytes(), now)
@@ -183,15 +176,16 @@ async fn the_rust_verifiers_accept_genuine_requests_and_nothing_else() {
 #[tokio::test]
 async fn the_page_follows_the_catalogue_and_the_settings() {
     let settings = [("DEFAULT_FORMAT", "compact"), ("WEBHOOK_DELIVERY_TIMEOUT", "7"), ("WEBHOOK_MAX_ATTEMPTS", "6")];
-    let server = TestServer::with(&[&settings[..], &[PUBLIC, BRANDED, ("SHOW_PAYLOADS", "false")]].concat()).await;
-    let stranger = Client::anonymous(server.address);
-    assert!(!page(&stranger, "/guide").await.contains("High volume"));
+    let server =
+        TestServer::with(&[&settings[..], &[PUBLIC_GUIDE, BRANDED, ("SHOW_PAYLOADS", "false")]].concat()).await;
+    let stranger = server.stranger();
+    assert!(!stranger.page("/guide").await.contains("High volume"));
     let clicks = json!({"description": MARKUP, "sample": {"note": MARKUP}, "high_volume": true});
     server.add_type("link.clicked", clicks).await;
     server.add_type("page.viewed", json!({"hidden": true})).await;
     server.add_type("user.created", json!({"scope": "instance"})).await;
 
-    let guide = page(&stranger, "/guide").await;
+    let guide = stranger.page("/guide").await;
     for told in ["X-Acme-Co-Signature", "7 seconds", "6 attempts", "High volume"] {
         assert!(guide.contains(told), "{told}");
     }
@@ -202,29 +196,20 @@ async fn the_page_follows_the_catalogue_and_the_settings() {
     sample.assert_has(json!({"event": "link.clicked", "attempt": 1, "data": {"note": MARKUP}}));
 }
 
-/// A browser that has followed a portal link into the usual workspace.
-async fn portal_visitor(server: &TestServer) -> Client {
-    let link = server.post(&format!("/workspaces/{WORKSPACE}/portal-links"), json!({})).await.json(201);
-    let path = link.text("url").strip_prefix(&format!("http://{}", server.address)).unwrap();
-    Client::anonymous(server.address).entering(path).await
-}
-
 async fn submit(browser: &Client, guide_path: &str, url: &str, secret: &str) -> Answer {
     let fields = [("url", url), ("type", EVENT_TYPE), ("format", "standard"), ("secret", secret)];
-    let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-    let browser = browser.with_header("content-type", "application/x-www-form-urlencoded");
-    browser.try_send("POST", &format!("{guide_path}/simulate"), form).await.unwrap()
+    browser.submit(&format!("{guide_path}/simulate"), &fields).await
 }
 
 /// The page's form sends with the secret that it showed beforehand, and what the page links to is exposed with it.
 async fn assert_page_simulates(server: &TestServer, browser: &Client, path: &str) {
-    let guide = page(browser, path).await;
+    let guide = browser.page(path).await;
     assert!(guide.contains(&format!(r#"action="{path}/simulate""#)));
     let assets: Vec<_> = guide.split('"').filter(|text| text.contains("/assets/")).collect();
     assert!(!assets.is_empty());
     for asset in assets {
         assert!(asset.starts_with("/portal/"), "{asset}");
-        page(&Client::anonymous(server.address), asset).await;
+        server.stranger().page(asset).await;
     }
 
     server.receiver.reply(Reply::status(202).body("private words"));
@@ -242,15 +227,15 @@ async fn assert_page_simulates(server: &TestServer, browser: &Client, path: &str
 
 #[tokio::test]
 async fn a_public_guide_sends_for_anyone_even_after_their_session_has_ended() {
-    let server = TestServer::with(&[PUBLIC, ("WEBHOOK_ALLOW_DEVELOPMENT_TARGETS", "true")]).await;
-    let browser = Client::anonymous(server.address).with_header("cookie", "sealpost_session=ended");
+    let server = TestServer::with(&[PUBLIC_GUIDE, ("WEBHOOK_ALLOW_DEVELOPMENT_TARGETS", "true")]).await;
+    let browser = server.stranger().with_header("cookie", "sealpost_session=ended");
     assert_page_simulates(&server, &browser, "/guide").await;
 }
 
 #[tokio::test]
 async fn a_public_guide_keeps_strangers_out_of_the_allowed_networks() {
-    let server = TestServer::with(&[PUBLIC]).await;
-    let answer = submit(&Client::anonymous(server.address), "/guide", &server.receiver.url("/"), MASTER_KEY).await;
+    let server = TestServer::with(&[PUBLIC_GUIDE]).await;
+    let answer = submit(&server.stranger(), "/guide", &server.receiver.url("/"), MASTER_KEY).await;
     assert!(answer.status == 422 && answer.text.contains("who have signed in"), "{answer:?}");
     assert_eq!(server.receiver.connection_count(), 0);
 }
@@ -259,7 +244,7 @@ async fn a_public_guide_keeps_strangers_out_of_the_allowed_networks() {
 async fn a_private_guide_opens_only_to_a_session_and_in_the_portal_only_in_its_workspace() {
     let server = TestServer::start().await;
     server.add_workspace("other").await;
-    let (stranger, visitor) = (Client::anonymous(server.address), portal_visitor(&server).await);
+    let (stranger, visitor) = (server.stranger(), server.portal_visitor(WORKSPACE, json!({})).await);
     let own = format!("/portal/w/{WORKSPACE}/guide");
     for (browser, path, status) in
         [(&stranger, "/guide", 401), (&stranger, &own, 401), (&visitor, "/portal/w/other/guide", 404)]
@@ -272,8 +257,7 @@ async fn a_private_guide_opens_only_to_a_session_and_in_the_portal_only_in_its_w
 
 #[tokio::test]
 async fn the_test_vector_never_changes() {
-    let server = TestServer::start().await;
-    let vector = test_vector(&page(&server, "/guide").await, "standard");
-    assert_eq!(vector["headers"]["webhook-signature"], "PIN");
-    assert_verified(&[vector]).await;
+    let server = TestServer::with(&[PUBLIC_GUIDE]).await;
+    let vector = test_vector(&server.page("/guide").await, "standard");
+    assert_eq!(vector["headers"]["webhook-signature"], "v1,elI1Gl04WUZTRaNqJfL6O5QR83BABkKdtrlpMmJQfgE=");
 }

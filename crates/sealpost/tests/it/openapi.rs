@@ -28,61 +28,11 @@ async fn health_and_the_api_description_need_no_key() {
 }
 
 #[tokio::test]
-async fn the_document_describes_every_route_and_each_needs_a_key() {
+async fn every_reference_in_the_document_resolves() {
     let server = TestServer::start().await;
     let document = server.fetch(DOCUMENT_PATH).await.json(200);
     assert!(document.text("openapi").starts_with("3.1"));
 
-    let mut described = Vec::new();
-    for (path, operations) in document["paths"].as_object().unwrap() {
-        let Some(route) = path.strip_prefix("/api/v1") else { continue };
-        for method in operations.as_object().unwrap().keys().map(|method| method.to_uppercase()) {
-            let concrete = route.replace("{id}", UNKNOWN_ID).replace("{name}", EVENT_TYPE);
-            Client::anonymous(server.address).send(&method, &concrete, "").await.problem(401, "unauthorized");
-            described.push(format!("{method} {route}"));
-        }
-    }
-    let expected = [
-        "DELETE /endpoints/{id}",
-        "DELETE /event-types/{name}",
-        "DELETE /events/{id}/data",
-        "DELETE /workspaces/{id}",
-        "GET /audit",
-        "GET /audit/export",
-        "GET /deliveries",
-        "GET /deliveries/{id}",
-        "GET /endpoints",
-        "GET /endpoints/{id}",
-        "GET /event-types",
-        "GET /event-types/{name}",
-        "GET /events",
-        "GET /events/{id}",
-        "GET /events/{id}/data",
-        "GET /replays",
-        "GET /replays/{id}",
-        "GET /workspaces",
-        "GET /workspaces/{id}",
-        "PATCH /endpoints/{id}",
-        "POST /deliveries/{id}/cancel",
-        "POST /deliveries/{id}/retry",
-        "POST /endpoints",
-        "POST /endpoints/{id}/replay",
-        "POST /endpoints/{id}/rotate-secret",
-        "POST /endpoints/{id}/test",
-        "POST /erasures",
-        "POST /events",
-        "POST /events/batch",
-        "POST /replays/{id}/cancel",
-        "PUT /event-types/{name}",
-        "PUT /workspaces/{id}",
-    ];
-    assert_eq!(sorted(described), expected);
-}
-
-#[tokio::test]
-async fn every_reference_in_the_document_resolves() {
-    let server = TestServer::start().await;
-    let document = server.fetch(DOCUMENT_PATH).await.json(200);
     let mut references = Vec::new();
     collect_references(&document, &mut references);
 

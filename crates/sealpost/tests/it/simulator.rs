@@ -2,9 +2,7 @@
 
 use crate::harness::*;
 
-const PUBLIC: (&str, &str) = ("PUBLIC_GUIDE", "true");
 const DEVELOPMENT: (&str, &str) = ("WEBHOOK_ALLOW_DEVELOPMENT_TARGETS", "true");
-const BEHIND_PROXY: (&str, &str) = ("TRUSTED_PROXIES", "127.0.0.1/32");
 /// More than either limit lets through at once.
 const MAX_SENDS: usize = 200;
 
@@ -14,11 +12,6 @@ fn simulation(url: String) -> Value {
 
 fn usual(server: &TestServer, changes: Value) -> Value {
     simulation(server.receiver.url("/hook")).with(changes)
-}
-
-/// The address is only a proxy's word: nothing connects to it.
-fn stranger_at(server: &TestServer, address: &str) -> Client {
-    Client::anonymous(server.address).with_header("x-forwarded-for", address)
 }
 
 /// Calls until the answer is 429, and returns how many calls went through.
@@ -73,7 +66,7 @@ async fn a_given_secret_signs_in_the_default_format() {
 async fn a_failure_is_named_and_the_receivers_words_are_never_returned() {
     let server = TestServer::with(&[("WEBHOOK_DELIVERY_TIMEOUT", "1")]).await;
     for (reply, status, code) in [
-        (Reply::ok(), json!(200), json!(null)),
+        (Reply::status(200), json!(200), json!(null)),
         (Reply::status(500), json!(500), json!("http_status")),
         (Reply::status(307).header("location", "/elsewhere"), json!(307), json!("http_status")),
         (Reply::hang(), json!(null), json!("timeout")),
@@ -112,28 +105,28 @@ async fn bad_input_is_refused_by_its_field() {
 async fn it_needs_a_manage_key_or_a_public_guide() {
     let server = TestServer::start().await;
     let request = usual(&server, json!({}));
-    Client::anonymous(server.address).post("/simulate", request.clone()).await.problem(401, "unauthorized");
+    server.stranger().post("/simulate", request.clone()).await.problem(401, "unauthorized");
     let reader = server.caller("reader", &["--scope", "publish,read,provision"]).await;
     reader.post("/simulate", request).await.problem(403, "forbidden");
     assert_eq!(server.receiver.connection_count(), 0);
 
-    let server = TestServer::with(&[PUBLIC, DEVELOPMENT]).await;
-    let other_site = Client::anonymous(server.address).with_header("sec-fetch-site", "cross-site");
+    let server = TestServer::with(&[PUBLIC_GUIDE, DEVELOPMENT]).await;
+    let other_site = server.stranger().with_header("sec-fetch-site", "cross-site");
     other_site.post("/simulate", usual(&server, json!({}))).await.problem(403, "forbidden");
-    let sent = Client::anonymous(server.address).post("/simulate", usual(&server, json!({}))).await.json(200);
+    let sent = server.stranger().post("/simulate", usual(&server, json!({}))).await.json(200);
     assert_eq!(sent["request"].text("body"), server.receiver.next().await.text());
 }
 
 #[tokio::test]
 async fn hidden_types_are_sent_for_nobody_and_instance_types_for_instance_admins() {
-    let server = TestServer::with(&[PUBLIC, DEVELOPMENT]).await;
+    let server = TestServer::with(&[PUBLIC_GUIDE, DEVELOPMENT]).await;
     server.add_type("page.viewed", json!({"hidden": true})).await;
     server.add_type("user.created", json!({"scope": "instance"})).await;
     let bound = server.caller("bound", &["--scope", "manage", "--workspace", WORKSPACE]).await;
     let of_type = |name: &str| usual(&server, json!({"type": name}));
 
     server.post("/simulate", of_type("page.viewed")).await.refuses("type", "unknown_event_type");
-    for caller in [bound, Client::anonymous(server.address)] {
+    for caller in [bound, server.stranger()] {
         for name in ["page.viewed", "user.created"] {
             caller.post("/simulate", of_type(name)).await.refuses("type", "unknown_event_type");
             let near_miss = caller.post("/simulate", of_type(&name[1..])).await;
@@ -147,9 +140,9 @@ async fn hidden_types_are_sent_for_nobody_and_instance_types_for_instance_admins
 #[tokio::test]
 async fn each_kind_of_caller_reaches_only_its_own_networks() {
     let network = format!("{REFUSED_IP}/{}", if REFUSED_IP.contains(':') { 128 } else { 32 });
-    let server = TestServer::with(&[PUBLIC, ("WEBHOOK_INSTANCE_NETWORKS", &network)]).await;
+    let server = TestServer::with(&[PUBLIC_GUIDE, ("WEBHOOK_INSTANCE_NETWORKS", &network)]).await;
     let (allowed, internal) = (&server.receiver, &Receiver::builder().ip(REFUSED_IP).start().await);
-    let (stranger, publisher) = (Client::anonymous(server.address), server.caller("publisher", &[]).await);
+    let (stranger, publisher) = (server.stranger(), server.caller("publisher", &[]).await);
     let bound = server.caller("bound", &["--scope", "manage", "--workspace", WORKSPACE]).await;
 
     for (caller, receiver) in [(&stranger, allowed), (&stranger, internal), (&publisher, allowed), (&bound, internal)] {
@@ -157,7 +150,7 @@ async fn each_kind_of_caller_reaches_only_its_own_networks() {
     }
     assert_eq!(allowed.connection_count() + internal.connection_count(), 0);
     for (caller, receiver) in [(&bound, allowed), (&server.client, internal)] {
-        assert_eq!(caller.post("/simulate", simulation(receiver.url("/"))).await.json(200)["response_status"], 200);
+        assert_eq!(caller.post("/simulate", simulation(receiver.url("/"))).await.json(200)["response_status"], 204);
     }
 }
 
@@ -167,7 +160,7 @@ async fn a_name_that_later_points_at_a_refused_address_gets_no_connection() {
     let refused = Receiver::builder().ip(REFUSED_IP).port(server.receiver.address().port()).start().await;
     let request = simulation(server.receiver.url_at("moving.test", "/"));
     server.sandbox.dns.set("moving.test", &["127.0.0.1"], 0);
-    assert_eq!(server.post("/simulate", request.clone()).await.json(200)["response_status"], 200);
+    assert_eq!(server.post("/simulate", request.clone()).await.json(200)["response_status"], 204);
 
     for addresses in [&[REFUSED_IP][..], &["127.0.0.1", REFUSED_IP]] {
         server.sandbox.dns.set("moving.test", addresses, 0);
@@ -191,17 +184,18 @@ async fn one_caller_is_limited_over_all_destinations() {
 
 #[tokio::test]
 async fn strangers_are_limited_by_address_and_in_ipv6_by_prefix() {
-    let server = TestServer::with(&[PUBLIC, DEVELOPMENT, BEHIND_PROXY]).await;
-    let send =
-        async |address: String| stranger_at(&server, &address).post("/simulate", usual(&server, json!({}))).await;
+    let server = TestServer::with(&[PUBLIC_GUIDE, DEVELOPMENT, BEHIND_PROXY]).await;
+    let send = async |address: String| {
+        server.stranger().forwarded_for(&address).post("/simulate", usual(&server, json!({}))).await
+    };
     sends_until_limited(async |number| send(format!("2001:db8::{number}")).await).await;
     send("2001:db8:0:1::1".into()).await.json(200);
 }
 
 #[tokio::test]
 async fn one_host_is_limited_over_all_callers_ports_and_paths() {
-    let server = TestServer::with(&[PUBLIC, DEVELOPMENT, BEHIND_PROXY]).await;
-    let from = |number| stranger_at(&server, &format!("192.0.2.{number}"));
+    let server = TestServer::with(&[PUBLIC_GUIDE, DEVELOPMENT, BEHIND_PROXY]).await;
+    let from = |number| server.stranger().forwarded_for(&format!("192.0.2.{number}"));
     let send = async |number: usize| {
         from(number).post("/simulate", simulation(server.receiver.url(&format!("/{number}")))).await
     };
@@ -209,7 +203,8 @@ async fn one_host_is_limited_over_all_callers_ports_and_paths() {
     assert!(count > 0 && server.receiver.request_count() == count);
 
     let other_port = Receiver::start().await;
-    server.post("/simulate", simulation(other_port.url("/"))).await.problem(429, "too_many_requests");
+    // The limit lets one more through every two seconds.
+    assert!(sends_until_limited(async |_| server.post("/simulate", simulation(other_port.url("/"))).await).await < 5);
     server.sandbox.dns.set("other.test", &["127.0.0.1"], 60);
     server.post("/simulate", simulation(other_port.url_at("other.test", "/"))).await.json(200);
 }

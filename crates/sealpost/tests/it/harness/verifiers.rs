@@ -6,7 +6,7 @@ use tokio::{io::AsyncWriteExt, process::Command};
 
 use super::*;
 
-const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
+pub const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
 pub const PREVIOUS_HEADER: &str = "x-sealpost-signature-previous";
 const INSTALL_HINT: &str = "run scripts/test once: it installs the verifiers into target/venv";
 
