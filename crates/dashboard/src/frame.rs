@@ -26,7 +26,7 @@ pub fn entries(visit: &Visit<'_>) -> [(&'static str, Vec<Entry>); 3] {
         (Area::Portal, _) => Vec::new(),
         (_, Some(_)) => offered(&[
             ("/members", "Members", Icon::People, Right::ManageMembers),
-            ("/settings", "Settings", Icon::Building, Right::MakePortalLinks),
+            ("/settings", "Settings", Icon::Sliders, Right::MakePortalLinks),
             audit,
         ]),
         (_, None) => offered(&[

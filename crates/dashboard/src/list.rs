@@ -54,13 +54,7 @@ impl List<'_> {
         let filtered = self.filters.iter().any(|field| request.params.has(field.name()));
         let (here, is_bare) = (request.shell.link(request.path()), page.items.is_empty() && !filtered);
         html! {
-            @if !self.filters.is_empty() && !is_bare {
-                form.filters action=(here) data-search="results" role="search" aria-label=(self.label) {
-                    @for field in &self.filters { (field) }
-                    @if let Some(sort) = request.params.get("sort") { input type="hidden" name="sort" value=(sort); }
-                    button.button { (Icon::Search) "Search" }
-                }
-            }
+            @if !self.filters.is_empty() && !is_bare { (self.form(&request.params, &here)) }
             div #results data-live {
                 @if is_bare {
                     (self.empty)
@@ -71,6 +65,23 @@ impl List<'_> {
                     (frame(self.label, headers, html! { @for item in &page.items { tr { (cells(item)) } } }))
                 }
                 (pager(request, page, filtered.then_some(&here)))
+            }
+        }
+    }
+
+    fn form(&self, params: &Params, target: &str) -> Markup {
+        let (period, others): (Vec<_>, Vec<_>) = self.filters.iter().partition(|field| field.is_time());
+        html! {
+            form.filters action=(target) data-search="results" role="search" aria-label=(self.label) {
+                @for field in others { (field) }
+                @if !period.is_empty() {
+                    details open[period.iter().any(|field| params.has(field.name()))] {
+                        summary.button { (Icon::Clock) "Period" }
+                        div.side-by-side { @for field in &period { (field) } }
+                    }
+                }
+                input type="hidden" name="sort" value=[params.get("sort")];
+                button.button { (Icon::Search) "Search" }
             }
         }
     }

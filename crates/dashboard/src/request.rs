@@ -69,7 +69,7 @@ impl Request {
 
     /// The `{id}` of the route. What cannot be an id names nothing.
     pub fn id<T: FromStr>(&self) -> Result<T> {
-        self.segment("id").and_then(|text| text.parse().ok()).ok_or_else(|| Error::not_found("page"))
+        self.segment("id").and_then(|text| text.parse().ok()).ok_or_else(no_page)
     }
 
     /// What pages call a workspace, inside a sentence.
@@ -121,6 +121,10 @@ impl Request {
         let home = html! { @if self.area == Area::Dashboard { a.button href=(self.shell.link("/")) { "Go to the dashboard" } } };
         (status(&error), self.entrance(title, problem(&error), home)).into_response()
     }
+}
+
+pub fn no_page() -> Error {
+    Error::new(Code::NotFound, "There is no page at this address.")
 }
 
 pub fn status(error: &Error) -> StatusCode {

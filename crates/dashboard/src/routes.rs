@@ -14,7 +14,7 @@ use crate::pages::{
     audit, catalogue, deliveries, entrance, events, keys, members, overview, settings, switch, users, webhooks,
     workspaces,
 };
-use crate::request::Request;
+use crate::request::{Request, no_page};
 use crate::shell::Shell;
 use crate::visit::Visit;
 use crate::{Look, guide};
@@ -144,12 +144,14 @@ pub fn router(app: App, look: Look) -> Router {
     }
     router
         .merge(guide::router(app.clone(), shell.clone()))
-        .method_not_allowed_fallback(serving(Handler::Open(|_| refuse(Code::MethodNotAllowed))))
-        .fallback(serving(Handler::Open(|_| refuse(Code::NotFound))))
+        .method_not_allowed_fallback(serving(Handler::Open(|_| {
+            refuse(Error::new(Code::MethodNotAllowed, "It cannot be opened like this."))
+        })))
+        .fallback(serving(Handler::Open(|_| refuse(no_page()))))
 }
 
-fn refuse(code: Code) -> Answer<'static> {
-    Box::pin(async move { Err(Error::new(code, "There is no page at this address.")) })
+fn refuse(error: Error) -> Answer<'static> {
+    Box::pin(async move { Err(error) })
 }
 
 async fn serve(app: App, shell: Arc<Shell>, handler: Handler, request: axum::extract::Request) -> Response {

@@ -100,7 +100,7 @@ impl<'a> Visit<'a> {
             div data-reveal {
                 h2 #revealed { (title) }
                 div.fields { p { (advice) } (ui::code_block(what, value)) }
-                footer { a.button.primary href=(self.link(page)) { "Done" } }
+                footer { a.button.primary href=(self.link(page)) data-close { "Done" } }
             }
         };
         self.page(title, content)

@@ -3,9 +3,9 @@
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
-use sealpost_egress::SetupError;
 use sealpost_api::{App, Site};
 use sealpost_dashboard::{Logo, Look};
+use sealpost_egress::SetupError;
 use sealpost_engine::{CarePolicy, Clock, Engine, OpenError};
 use sealpost_model::DeliveryPolicy;
 use sealpost_service::Service;
@@ -46,15 +46,19 @@ impl Server {
             )
         })?;
         let address = listener.local_addr()?;
- let (site, look) = (site(settings, address)?, look(settings)?);
+        let (site, look) = (site(settings, address)?, look(settings)?);
 
         let (store, vault) = block_in_place(|| store::open(&store::location(settings), settings))?;
         let engine = Engine::start(store.clone(), vault, config).await.map_err(name_the_setting)?;
         let service = Service::new(engine.clone(), service_config(settings), &site.url(""));
- let app = App::new(service, site, settings.trusted_proxies.clone());
+        let app = App::new(service, site, settings.trusted_proxies.clone());
         let stop_api = CancellationToken::new();
-        let api =
-            tokio::spawn(sealpost_api::serve(listener, app.clone(), sealpost_dashboard::router(app.clone(), look), stop_api.clone()));
+        let api = tokio::spawn(sealpost_api::serve(
+            listener,
+            app.clone(),
+            sealpost_dashboard::router(app.clone(), look),
+            stop_api.clone(),
+        ));
         Ok(Self { address, store, app, engine, api, stop_api })
     }
 
@@ -76,7 +80,8 @@ fn name_the_setting(error: OpenError) -> anyhow::Error {
 
 fn site(settings: &Settings, address: SocketAddr) -> Result<Site> {
     // No browser can open the address that stands for all of them.
-    let host = if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    let host =
+        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
     settings.public_url.clone().map_or_else(|| format!("http://{host}").parse().map_err(anyhow::Error::msg), Ok)
 }
 
@@ -147,8 +152,8 @@ fn service_config(settings: &Settings) -> sealpost_service::Config {
     sealpost_service::Config {
         default_format: settings.default_format,
         human_only_admin: settings.human_only_admin,
- show_payloads: settings.show_payloads,
- public_guide: settings.public_guide,
+        show_payloads: settings.show_payloads,
+        public_guide: settings.public_guide,
         rotation_overlap: settings.webhook_rotation_overlap_seconds,
         max_event_bytes: settings.max_event_bytes,
         max_endpoints_per_workspace: settings.max_endpoints_per_workspace,

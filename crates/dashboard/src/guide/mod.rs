@@ -1,6 +1,6 @@
 //! The receiver guide and its simulator. They need nothing from outside `/guide` and `/portal`.
 
-mod code;
+pub mod code;
 mod expecting;
 mod page;
 mod reader;
@@ -19,10 +19,11 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 use sealpost_api::App;
 use sealpost_service::simulate::Simulated;
-use sealpost_service::{Error, Result, json};
+use sealpost_service::{Result, json};
 use serde_json::Value;
 
 use crate::assets::{self, Asset};
+use crate::request;
 use crate::shell::{Area, Shell};
 use page::View;
 use reader::Reader;
@@ -88,10 +89,7 @@ impl Pages {
     fn answer(&self, title: &str, body: Result<Markup>) -> Response {
         let (status, title, body) = match body {
             Ok(body) => (StatusCode::OK, title, body),
-            Err(Error(problem)) => {
-                let status = StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-                (status, problem.title, page::refusal(&self.shell, &problem))
-            }
+            Err(error) => (request::status(&error), request::error_title(&error), page::refusal(&self.shell, &error)),
         };
         let head = html! { link rel="stylesheet" href=(self.shell.link(&STYLE.replace("{name}", &self.style.name))); };
         let document = self.shell.document(Area::Portal, title, head, body);

@@ -24,8 +24,13 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
         cursor: params.get("cursor"),
     };
     let page = visit.service().audit(&visit.caller, query).await?;
-    let searches = [("actor", "Who", "user:dana@example.com"), ("action", "Action", "endpoint.updated"), ("subject", "Subject", "An id or a name")];
-    let searches = searches.map(|(name, label, example)| FILTER.text(name, label).placeholder(example).value(params.get(name)));
+    let searches = [
+        ("actor", "Who", "key:Production"),
+        ("action", "Action", "endpoint.updated"),
+        ("subject", "Subject", "An id or a name"),
+    ];
+    let searches =
+        searches.map(|(name, label, example)| FILTER.text(name, label).placeholder(example).value(params.get(name)));
     let list = List {
         label: "Audit trail",
         columns: vec![column("When").by("-created_at"), column("Who").minor(), column("What")],
@@ -34,7 +39,8 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
         empty: ui::empty(Icon::Shield, "Nothing recorded yet", "Every change and sign-in is listed here."),
     };
     let heading = ui::heading("Audit trail", "Who changed what, from where and when.", html! {});
-    Ok(visit.page("Audit trail", html! { (heading) div.card.audit { (list.show(visit, &page, |entry| cells(visit, entry))) } }))
+    Ok(visit
+        .page("Audit trail", html! { (heading) div.card { (list.show(visit, &page, |entry| cells(visit, entry))) } }))
 }
 
 fn cells(visit: &Visit<'_>, entry: &AuditEntry) -> Markup {
@@ -42,9 +48,9 @@ fn cells(visit: &Visit<'_>, entry: &AuditEntry) -> Markup {
     html! {
         td { (text::time(entry.created_at)) }
         td.minor { span.clipped { (entry.actor) } @if let Some(address) = &entry.address { small { (address) } } }
-        td.prose {
-            code.name { (entry.action) }
-            " " span.hint { (entry.subject) @if let Some(id) = elsewhere { " in " (id) } }
+        td.long {
+            code.name { (entry.action) } @if let Some(id) = elsewhere { " " span.chip { (id) } }
+            small { (entry.subject) }
             small.phone-only { (entry.actor) }
             (changes(entry))
         }
@@ -54,7 +60,8 @@ fn cells(visit: &Visit<'_>, entry: &AuditEntry) -> Markup {
 fn changes(entry: &AuditEntry) -> Markup {
     let (old, new) = (entry.old.as_ref(), entry.new.as_ref());
     let names = new.or(old).and_then(Value::as_object).filter(|fields| !fields.is_empty()).map(|fields| fields.keys());
-    let spell = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map_or_else(|| value.to_string(), String::from);
+    let spell =
+        |value: &Value| value.as_str().filter(|text| !text.is_empty()).map_or_else(|| value.to_string(), String::from);
     html! {
         @if let Some(names) = names {
             details open[old.is_some() && new.is_some()] {

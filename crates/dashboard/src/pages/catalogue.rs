@@ -7,6 +7,7 @@ use sealpost_service::event_types::{EventType, EventTypeChanges, EventTypeQuery}
 use sealpost_service::{Code, Error, Result};
 use serde_json::value::RawValue;
 
+use crate::guide::code::indented;
 use crate::list::{FILTER, List, column};
 use crate::params::{Params, with_query};
 use crate::ui::text::capitalised;
@@ -29,12 +30,16 @@ fn scope_name(visit: &Visit<'_>, scope: Scope) -> String {
     if scope == Scope::Instance { "Instance".into() } else { capitalised(&visit.shell.look.workspace_label) }
 }
 
-fn marks(visit: &Visit<'_>, known: &EventType) -> Markup {
+fn marks(known: &EventType) -> Markup {
     let built_in = known.name.starts_with(RESERVED_PREFIX);
-    let marks = [(built_in, "Built in"), (known.high_volume, "High volume"), (known.hidden, "Hidden")];
+    let marks = [
+        (known.scope == Scope::Instance, "Instance"),
+        (built_in, "Built in"),
+        (known.high_volume, "High volume"),
+        (known.hidden, "Hidden"),
+    ];
     html! {
         span.chips {
-            @if visit.owner().is_none() { span.chip { (scope_name(visit, known.scope)) } }
             @for (_, mark) in marks.iter().filter(|(applies, _)| *applies) { span.chip { (mark) } }
         }
     }
@@ -50,8 +55,8 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     let table = list.show(visit, &page, |known| {
         html! {
             td { a.name href=(visit.link(&format!("/catalogue/{}", known.name))) { code { (known.name) } } }
-            td.minor.muted.prose { (known.description) }
-            td { (marks(visit, known)) }
+            td.minor.muted.long { (known.description) }
+            td { (marks(known)) }
         }
     });
     let create = html! { @if edits(visit) { (ui::opener("type", true, Icon::Plus, "Create event type")) } };
@@ -71,15 +76,17 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
         @if edits { (ui::opener("type", false, Icon::Pencil, "Edit")) (ui::opener("delete", false, Icon::Trash, "Delete")) }
     };
     let sample = match &known.sample {
-        Some(sample) => html! { div.padded { (ui::code_block("sample", sample.get())) } },
-        None => ui::empty(Icon::Book, "No sample", "A sample shows receivers what to expect, and is what a test sends."),
+        Some(sample) => html! { div.padded { (ui::code_block("sample", &indented(sample.get()))) } },
+        None => {
+            ui::empty(Icon::Book, "No sample", "A sample shows receivers what to expect, and is what a test sends.")
+        }
     };
     let target = visit.link(&format!("/catalogue/{}/delete", known.name));
     let (title, submit, done) = ("Delete this event type?", "Delete event type", "Event type deleted");
     let content = html! {
         (visit.back("/catalogue", "Catalogue"))
         (ui::heading(&known.name, &known.description, buttons))
-        (ui::card("Sample data", marks(visit, &known), sample))
+        (ui::card("Sample data", marks(&known), sample))
         @if edits {
             (dialog(visit, Some(&known)))
             (Dialog { id: "delete", title, target: &target, submit, done, destructive: true }.around(html! {

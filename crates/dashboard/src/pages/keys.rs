@@ -84,7 +84,8 @@ pub async fn create(visit: &Visit<'_>) -> Result<Response> {
         expires_at: params.parse("expires_at")?,
     };
     let created = visit.service().create_api_key(&visit.caller, new).await?;
-    let advice = html! { "Send it as " code { "Authorization: Bearer" } ". " strong { "Save it now: it is shown only once." } };
+    let advice =
+        html! { "Send it as " code { "Authorization: Bearer" } ". " strong { "Save it now: it is shown only once." } };
     Ok(visit.reveal("API key created", advice, ("key", &created.key), "/keys"))
 }
 

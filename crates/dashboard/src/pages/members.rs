@@ -29,7 +29,11 @@ fn workspace(visit: &Visit<'_>) -> String {
 pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     let page = visit.service().members(&visit.caller, workspace(visit), people::query(visit)).await?;
     let columns = vec![column("Email").by("email"), column("Role"), ACTIONS];
-    let empty = ui::empty(Icon::People, "No members yet", "The instance's owners and admins have access without being members.");
+    let empty = ui::empty(
+        Icon::People,
+        "No members yet",
+        "The instance's owners and admins have access without being members.",
+    );
     let list = List { label: "Members", columns, default_sort: "email", filters: Vec::new(), empty };
     let table = list.show(visit, &page, |member| {
         html! {

@@ -35,8 +35,8 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
                     (ui::fact("Latest delay", delay.as_deref().unwrap_or(NONE)))
                 }
             }
+            @if !attention.is_empty() { (ui::card("Needs attention", html! {}, troubled(visit, &attention))) }
             @if attempts > 0 { (charts(&hours)) } @else { div.card { (quiet(visit)) } }
-            @if attempts > 0 || !attention.is_empty() { (ui::card("Needs attention", html! {}, troubled(visit, &attention))) }
         }
     };
     Ok(visit.page("Overview", content))
@@ -64,9 +64,6 @@ fn quiet(visit: &Visit<'_>) -> Markup {
 }
 
 fn troubled(visit: &Visit<'_>, endpoints: &[Endpoint]) -> Markup {
-    if endpoints.is_empty() {
-        return ui::empty(Icon::Check, "All is well", "A webhook is listed here while its attempts fail.");
-    }
     let rows = html! {
         @for (endpoint, health) in endpoints.iter().filter_map(|it| Some((it, it.health.as_ref()?))) {
             tr {

@@ -59,8 +59,12 @@ impl People<'_> {
     }
 
     pub fn invited(&self, visit: &Visit<'_>, email: &str, link: Option<&str>) -> Response {
-        let advice = html! { "Send this link to " strong { (email) } ". It works once, within a week, and is shown only now." };
-        link.map_or_else(|| visit.go_on(self.page), |link| visit.reveal("Invitation created", advice, ("link", link), self.page))
+        let advice =
+            html! { "Send this link to " strong { (email) } ". It works once, within a week, and is shown only now." };
+        link.map_or_else(
+            || visit.go_on(self.page),
+            |link| visit.reveal("Invitation created", advice, ("link", link), self.page),
+        )
     }
 
     fn role_field(&self, form: &str, chosen: &str) -> Markup {

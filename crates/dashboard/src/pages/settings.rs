@@ -62,7 +62,8 @@ fn portal(visit: &Visit<'_>) -> Markup {
 fn deletion(visit: &Visit<'_>, workspace: &Workspace) -> Markup {
     let (label, target) = (format!("Delete {}", visit.noun()), visit.link("/settings/delete"));
     let (title, done) = (format!("Delete {}?", name_of(workspace)), format!("{} deleted", capitalised(visit.noun())));
-    let consequence = "Its webhooks, events, keys and members are erased for good, once what is on its way has been sent.";
+    let consequence =
+        "Its webhooks, events, keys and members are erased for good, once what is on its way has been sent.";
     html! {
         (ui::card("Deletion", html! {}, html! {
             div.padded { p.muted { (consequence) } div.actions { (ui::opener("delete", false, Icon::Trash, &label)) } }

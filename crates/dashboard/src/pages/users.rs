@@ -25,14 +25,18 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     let page = visit.service().users(&visit.caller, people::query(visit)).await?;
     let columns = vec![column("Email").by("email"), column("Role"), column("Added").minor(), ACTIONS];
     let empty = ui::empty(Icon::People, "No more users", "Invite someone by their email.");
-    let table = List { label: "Users", columns, default_sort: "email", filters: Vec::new(), empty }.show(visit, &page, |user| {
-        html! {
-            td { span.name { (user.email) } @if user.invited { " " (ui::badge(Tone::Busy, "Invited")) } }
-            td { (capitalised(user.role)) }
-            td.minor { (text::time(user.created_at)) }
-            (USERS.actions(visit, user.id, &user.email, user.role.as_str()))
-        }
-    });
+    let table = List { label: "Users", columns, default_sort: "email", filters: Vec::new(), empty }.show(
+        visit,
+        &page,
+        |user| {
+            html! {
+                td { span.name { (user.email) } @if user.invited { " " (ui::badge(Tone::Busy, "Invited")) } }
+                td { (capitalised(user.role)) }
+                td.minor { (text::time(user.created_at)) }
+                (USERS.actions(visit, user.id, &user.email, user.role.as_str()))
+            }
+        },
+    );
     let content = html! {
         (ui::heading("Users", "Everyone who can sign in to this dashboard.", ui::opener("person", true, Icon::Plus, "Invite user")))
         div.card { (table) }
@@ -48,7 +52,10 @@ pub async fn invite(visit: &Visit<'_>) -> Result<Response> {
 }
 
 pub async fn update(visit: &Visit<'_>) -> Result<Response> {
-    visit.service().update_user(&visit.caller, visit.id()?, UserChanges { role: visit.params.require("role")? }).await?;
+    visit
+        .service()
+        .update_user(&visit.caller, visit.id()?, UserChanges { role: visit.params.require("role")? })
+        .await?;
     Ok(USERS.changed(visit))
 }
 

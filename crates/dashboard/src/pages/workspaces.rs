@@ -12,15 +12,25 @@ use crate::visit::{Visit, name_of};
 
 pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     let (params, noun) = (&visit.params, visit.noun());
-    let query = WorkspaceQuery { q: params.get("q"), sort: params.get("sort"), limit: ROWS, cursor: params.get("cursor") };
+    let query =
+        WorkspaceQuery { q: params.get("q"), sort: params.get("sort"), limit: ROWS, cursor: params.get("cursor") };
     let page = visit.service().workspaces(&visit.caller, query).await?;
     let title = plural(&visit.shell.look.workspace_label);
     let list = List {
         label: &title,
-        columns: vec![column("Name").by("name"), column("Id").by("id"), column("Created").by("-created_at").minor(), ACTIONS],
+        columns: vec![
+            column("Name").by("name"),
+            column("Id").by("id"),
+            column("Created").by("-created_at").minor(),
+            ACTIONS,
+        ],
         default_sort: "id",
         filters: vec![FILTER.input("search", "q", "Name or id").value(params.get("q"))],
-        empty: ui::empty(Icon::Building, &format!("No {} yet", plural(&noun)), "Create one for each customer, here or through the API."),
+        empty: ui::empty(
+            Icon::Building,
+            &format!("No {} yet", plural(&noun)),
+            "Create one for each customer, here or through the API.",
+        ),
     };
     let table = list.show(visit, &page, |workspace| {
         let link = |page| visit.link_in(Some(&workspace.id), page);

@@ -1,15 +1,14 @@
-//! Bar charts. The drawing stretches to its box, so its labels are HTML around it.
+//! Bar charts. They are drawn in percentages of their box, and their labels are HTML around it.
 
 use maud::{Markup, Render, html};
 use sealpost_model::Timestamp;
 
 use super::{Tone, text};
 
-const HEIGHT: f64 = 100.0;
 /// The least height of a bar that is not zero, so that it can be seen.
-const SLIVER: f64 = 1.5;
-const BAR_PITCH: usize = 10;
-const BAR_GAP: usize = 2;
+const SLIVER: f64 = 0.02;
+/// The share of a bar's place that is left empty on each side.
+const MARGIN: f64 = 0.14;
 
 pub struct Chart<'a> {
     pub title: &'a str,
@@ -30,17 +29,17 @@ impl Render for Chart<'_> {
     fn render(&self) -> Markup {
         let Self { title, summary, tone, bars, spell } = self;
         let peak = bars.iter().map(|(_, value)| *value).fold(0.0, f64::max);
-        let (top, width) = (ceiling(peak), bars.len() * BAR_PITCH);
+        let (top, pitch) = (ceiling(peak), 1.0 / bars.len() as f64);
+        let share = |fraction: f64| format!("{:.2}%", fraction * 100.0);
         let plot = html! {
             div.chart.(tone.class()) {
                 div.scale aria-hidden="true" { span { (spell(top)) } span { (spell(top / 2.0)) } span { "0" } }
-                svg viewBox={ "0 0 " (width) " " (HEIGHT) } preserveAspectRatio="none" role="img"
-                    aria-label={ (summary) ". The highest is " (spell(peak)) "." } {
-                    path.grid d={ "M0 0H" (width) "M0 " ((HEIGHT / 2.0)) "H" (width) "M0 " (HEIGHT) "H" (width) } {}
+                svg role="img" aria-label={ (summary) ". The highest is " (spell(peak)) "." } {
+                    @for level in [0.0, 0.5, 1.0].map(share) { line x2="100%" y1=(level) y2=(level) {} }
                     @for (index, (start, value)) in bars.iter().enumerate().filter(|(_, (_, value))| *value > 0.0) {
-                        @let height = (value / top * HEIGHT).max(SLIVER);
-                        rect x=((index * BAR_PITCH + BAR_GAP / 2)) width=((BAR_PITCH - BAR_GAP))
-                            y=(format!("{:.1}", HEIGHT - height)) height=(format!("{height:.1}")) {
+                        @let height = (value / top).max(SLIVER);
+                        rect x=(share((index as f64 + MARGIN) * pitch)) width=(share((1.0 - 2.0 * MARGIN) * pitch))
+                            y=(share(1.0 - height)) height=(share(height)) rx="2.5" {
                             title data-at=(start) { (spell(*value)) }
                         }
                     }

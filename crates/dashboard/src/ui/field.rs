@@ -3,6 +3,8 @@
 use maud::{Markup, Render, html};
 use sealpost_model::Timestamp;
 
+const TIME: &str = "datetime-local";
+
 /// Makes the fields of the form with this id.
 #[derive(Clone, Copy)]
 pub struct Fields<'a>(pub &'a str);
@@ -34,7 +36,7 @@ impl<'a> Fields<'a> {
 
     /// Its value is RFC 3339. The script shows it in the browser's time zone.
     pub fn time(self, name: &'a str, label: &'a str) -> Field<'a> {
-        self.input("datetime-local", name, label)
+        self.input(TIME, name, label)
     }
 
     pub fn select(
@@ -74,6 +76,10 @@ impl<'a> Field<'a> {
         Self { required: true, ..self }
     }
 
+    pub fn is_time(&self) -> bool {
+        self.kind == TIME
+    }
+
     pub fn name(&self) -> &'a str {
         self.name
     }
@@ -83,7 +89,7 @@ impl Render for Field<'_> {
     fn render(&self) -> Markup {
         let Self { id, name, kind, value, placeholder, required, .. } = self;
         let hint_id = self.hint.map(|_| format!("{id}-hint"));
-        let time = value.parse::<Timestamp>().ok().filter(|_| *kind == "datetime-local");
+        let time = value.parse::<Timestamp>().ok().filter(|_| self.is_time());
         html! {
             div.field data-field=(name) {
                 label for=(id) { (self.label) }

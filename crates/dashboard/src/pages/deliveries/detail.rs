@@ -12,11 +12,13 @@ use crate::ui::{self, Icon, Tone};
 use crate::visit::Visit;
 
 pub async fn page(visit: &Visit<'_>) -> Result<Response> {
-    let DeliveryDetail { delivery, error_detail, attempts } = visit.service().delivery(&visit.caller, visit.id()?).await?;
+    let DeliveryDetail { delivery, error_detail, attempts } =
+        visit.service().delivery(&visit.caller, visit.id()?).await?;
     visit.require_own("delivery", delivery.workspace.as_deref())?;
     let labels = visit.service().endpoint_labels(&visit.caller, vec![delivery.endpoint_id]).await?;
     let webhook = visit.link_in(delivery.workspace.as_deref(), &format!("/webhooks/{}", delivery.endpoint_id));
-    let summary = html! { "To " a href=(webhook) { (labels.get(&delivery.endpoint_id).map_or("its webhook", String::as_str)) } };
+    let summary =
+        html! { "To " a href=(webhook) { (labels.get(&delivery.endpoint_id).map_or("its webhook", String::as_str)) } };
     let buttons = html! {
         @if visit.can(Right::ManageWebhooks) {
             (retry_button(visit, &delivery))
@@ -25,7 +27,8 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
             }
         }
     };
-    let event = html! { a href=(visit.link(&format!("/events/{}", delivery.event_id))) { code { (delivery.event_id) } } };
+    let event =
+        html! { a href=(visit.link(&format!("/events/{}", delivery.event_id))) { code { (delivery.event_id) } } };
     let history = html! {
         @if attempts.is_empty() {
             (ui::empty(Icon::Clock, "No attempts", "Each request to the receiver is listed here once it has ended."))
@@ -56,7 +59,8 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
 
 fn show(attempt: &Attempt) -> Markup {
     let tone = if attempt.error_code.is_some() { Tone::Bad } else { Tone::Good };
-    let outcome = attempt.response_status.map(words::http).or_else(|| attempt.error_code.map(|it| words::cause(it).into()));
+    let outcome =
+        attempt.response_status.map(words::http).or_else(|| attempt.error_code.map(|it| words::cause(it).into()));
     html! {
         li {
             div {

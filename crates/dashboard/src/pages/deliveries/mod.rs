@@ -44,7 +44,9 @@ pub async fn history(visit: &Visit<'_>, endpoint: Option<EndpointId>, catalogue:
     let page = service.deliveries(&visit.caller, query).await?;
     let labels = match endpoint {
         Some(_) => None,
-        None => Some(service.endpoint_labels(&visit.caller, page.items.iter().map(|it| it.endpoint_id).collect()).await?),
+        None => {
+            Some(service.endpoint_labels(&visit.caller, page.items.iter().map(|it| it.endpoint_id).collect()).await?)
+        }
     };
     let mut columns = vec![column("Created").by("-created_at"), column("Type").by("type")];
     columns.extend(labels.as_ref().map(|_| column("Webhook").minor()));
@@ -58,7 +60,11 @@ pub async fn history(visit: &Visit<'_>, endpoint: Option<EndpointId>, catalogue:
     let status = FILTER.select("status", "Status", [("", "Any".into())].into_iter().chain(statuses));
     let mut filters = vec![status.value(params.get("status")), type_filter(params, catalogue)];
     filters.extend(list::period(params));
-    let empty = ui::empty(Icon::Send, "No deliveries yet", "They appear with the first test, or the first event that is subscribed to.");
+    let empty = ui::empty(
+        Icon::Send,
+        "No deliveries yet",
+        "They appear with the first test, or the first event that is subscribed to.",
+    );
     let list = List { label: "Deliveries", columns, default_sort: "-created_at", filters, empty };
     Ok(list.show(visit, &page, |delivery| {
         html! {

@@ -110,7 +110,8 @@ fn data_card(visit: &Visit<'_>, event: &Event) -> Markup {
 
 pub async fn data(visit: &Visit<'_>) -> Result<Response> {
     let data = visit.service().event_data(&visit.caller, visit.id()?).await?;
-    Ok(visit.page("Event data", html! { div data-answer { (ui::code_block("data", &String::from_utf8_lossy(&data))) } }))
+    Ok(visit
+        .page("Event data", html! { div data-answer { (ui::code_block("data", &String::from_utf8_lossy(&data))) } }))
 }
 
 pub async fn erase(visit: &Visit<'_>) -> Result<Response> {

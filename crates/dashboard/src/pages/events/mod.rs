@@ -35,23 +35,28 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     let page = visit.service().events(&visit.caller, query).await?;
     let (label, everywhere) = (capitalised(&visit.shell.look.workspace_label), visit.owner().is_none());
     let mut columns = vec![column("Accepted").by("-created_at"), column("Type")];
-    columns.extend(everywhere.then_some(column(&label)));
+    columns.extend(everywhere.then_some(column(&label).minor()));
     columns.extend([column("Tags").minor(), column("Idempotency key").minor()]);
     let searches = [("id", "Event id"), ("tag", "Tag"), ("key", "Idempotency key")];
     let mut filters = Vec::from(searches.map(|(name, label)| FILTER.text(name, label).value(params.get(name))));
     filters.push(type_filter(params, &visit.service().catalogue(&visit.caller, visit.owner().map(|_| visit.scope()))?));
     filters.extend(list::period(params));
-    let empty = ui::empty(Icon::Event, "No events yet", "Each event is listed here once it is published, whether or not a webhook gets it.");
-    let table = List { label: "Events", columns, default_sort: "-created_at", filters, empty }.show(visit, &page, |event| {
-        let link = visit.link(&format!("/events/{}", event.id));
-        html! {
-            td { a href=(link) { (text::time(event.created_at)) } }
-            td { a href=(link) { code { (event.event_type) } } @if event.test { " " span.chip { "Test" } } }
-            @if everywhere { td { span.clipped { (event.workspace.as_deref().unwrap_or(NONE)) } } }
-            td.minor { (tags(visit, event)) }
-            td.minor { span.clipped.muted { (event.idempotency_key.as_deref().unwrap_or(NONE)) } }
-        }
-    });
+    let empty = ui::empty(
+        Icon::Event,
+        "No events yet",
+        "Each event is listed here once it is published, whether or not a webhook gets it.",
+    );
+    let table =
+        List { label: "Events", columns, default_sort: "-created_at", filters, empty }.show(visit, &page, |event| {
+            let link = visit.link(&format!("/events/{}", event.id));
+            html! {
+                td { a href=(link) { (text::time(event.created_at)) } }
+                td { a href=(link) { code { (event.event_type) } } @if event.test { " " span.chip { "Test" } } }
+                @if everywhere { td.minor { span.clipped { (event.workspace.as_deref().unwrap_or(NONE)) } } }
+                td.minor { (tags(visit, event)) }
+                td.minor { span.clipped.muted { (event.idempotency_key.as_deref().unwrap_or(NONE)) } }
+            }
+        });
     let heading = ui::heading("Events", "Find one by its id, tag or key, and see which webhooks got it.", html! {});
     Ok(visit.page("Events", html! { (heading) div.card { (table) } }))
 }

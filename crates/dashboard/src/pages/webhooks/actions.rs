@@ -30,7 +30,10 @@ pub fn dialogs(visit: &Visit<'_>, endpoint: &Endpoint, catalogue: &[EventType]) 
     let types = catalogue.iter().map(|it| &it.name).filter(|name| *name != TEST_TYPE).map(|name| (name, name));
     let planned = match visit.service().config().rotation_overlap {
         overlap if overlap.is_zero() => "The old secret stops signing at once, as this server is set up.".into(),
-        overlap => format!("The old secret signs as well for {}, while you switch over.", duration(overlap.as_secs_f64() * 1e3)),
+        overlap => format!(
+            "The old secret signs as well for {}, while you switch over.",
+            duration(overlap.as_secs_f64() * 1e3)
+        ),
     };
     let reasons = html! {
         (choice("radio", ("reason", "planned"), true, "Planned", &planned))
@@ -50,7 +53,8 @@ pub fn dialogs(visit: &Visit<'_>, endpoint: &Endpoint, catalogue: &[EventType]) 
 }
 
 pub fn reveal_secret(visit: &Visit<'_>, title: &str, id: EndpointId, secret: &str) -> Response {
-    let advice = html! { "Your receiver verifies requests with this secret. " strong { "Save it now: it is shown only once." } };
+    let advice =
+        html! { "Your receiver verifies requests with this secret. " strong { "Save it now: it is shown only once." } };
     visit.reveal(title, advice, ("secret", secret), &format!("/webhooks/{id}"))
 }
 

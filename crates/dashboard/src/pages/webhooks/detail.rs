@@ -21,7 +21,11 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     let manages = visit.can(Right::ManageWebhooks);
     let catalogue = visit.service().catalogue(&visit.caller, Some(visit.scope()))?;
     let status = status::status(visit, &endpoint).await?;
-    let replays = if manages { replays::recent(visit, &endpoint).await? } else { html! {} };
+    let replays = if manages {
+        replays::recent(visit, &endpoint).await?
+    } else {
+        html! {}
+    };
     let history = deliveries::history(visit, Some(endpoint.id), &catalogue).await?;
     let title = html! { (parts::title(&endpoint)) " " span #health data-live { (parts::health(&endpoint)) } };
     let replay = html! { @if manages { (ui::opener("replay", false, Icon::Repeat, "Replay")) } };

@@ -50,12 +50,13 @@ pub fn dialog(visit: &Visit<'_>, old: Option<&Endpoint>, catalogue: &[EventType]
 /// What is subscribed to but is no type's name, such as `link.*`, gets a checkbox too, so that saving keeps it.
 fn types(chosen: &[String], catalogue: &[EventType]) -> Markup {
     let checkbox = |name: &str, hint: &str| {
-        choice("checkbox", ("event_types", name), chosen.iter().any(|it| it == name), html! { code { (name) } }, hint)
+        let label = html! { @if name == EVERYTHING { "All events" } @else { code { (name) } } };
+        choice("checkbox", ("event_types", name), chosen.iter().any(|it| it == name), label, hint)
     };
     let is_listed = |name: &&String| *name == EVERYTHING || catalogue.iter().any(|known| known.name == **name);
     let (built_in, own): (Vec<_>, Vec<_>) = catalogue.iter().partition(|it| it.name.starts_with(RESERVED_PREFIX));
     html! {
-        @if !own.is_empty() { (checkbox(EVERYTHING, "All events, and any that are added later. It leaves out notices about webhooks.")) }
+        @if !own.is_empty() { (checkbox(EVERYTHING, "Later types too, but no notices about webhooks.")) }
         @for pattern in chosen.iter().filter(|it| !is_listed(it)) { (checkbox(pattern, "Every type that matches.")) }
         @for known in own.into_iter().chain(built_in) {
             (checkbox(&known.name, &format!("{}{}", if known.high_volume { "High volume. " } else { "" }, known.description)))

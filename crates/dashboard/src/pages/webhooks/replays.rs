@@ -98,7 +98,8 @@ pub async fn replay(visit: &Visit<'_>) -> Result<Response> {
         return Ok(visit.go_on(&format!("/webhooks/{id}")));
     }
     let bound = if replay.status == ReplayStatus::Finished { "" } else { "at least " };
-    let count = html! { span data-answer { "It would send " (bound) strong { (counted(replay.deliveries, "event")) } "." } };
+    let count =
+        html! { span data-answer { "It would send " (bound) strong { (counted(replay.deliveries, "event")) } "." } };
     Ok(visit.page("Replay", count))
 }
 

@@ -24,8 +24,10 @@ pub async fn status(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Markup> {
         None => None,
     };
     Ok(html! {
+        @if let Some(test) = test.filter(|it| it.delivery.endpoint_id == endpoint.id) {
+            div #test role="status" data-live { (test_result(visit, &test)) }
+        }
         div #status .stack data-live {
-            @if let Some(test) = test.filter(|it| it.delivery.endpoint_id == endpoint.id) { (test_result(visit, &test)) }
             (trouble(visit, endpoint))
             @if let Some(health) = &endpoint.health { (figures(health)) }
         }
@@ -36,15 +38,19 @@ fn test_result(visit: &Visit<'_>, test: &DeliveryDetail) -> Markup {
     let (tone, content) = match (test.delivery.status, test.attempts.last()) {
         (Status::Succeeded, Some(attempt)) => {
             let (answer, took) = (words::http(attempt.response_status.unwrap_or_default()), attempt.duration_ms.into());
-            (Tone::Good, html! { strong { "The test was delivered." } " The receiver answered " (answer) " in " (duration(took)) "." })
+            (
+                Tone::Good,
+                html! { strong { "The test was delivered." } " The receiver answered " (answer) " in " (duration(took)) "." },
+            )
         }
-        (Status::Failed | Status::Cancelled, _) => {
-            (Tone::Bad, html! { strong { "The test failed." } " " (prose(test.error_detail.as_deref().unwrap_or_default())) })
-        }
+        (Status::Failed | Status::Cancelled, _) => (
+            Tone::Bad,
+            html! { strong { "The test failed." } " " (prose(test.error_detail.as_deref().unwrap_or_default())) },
+        ),
         _ => (Tone::Busy, html! { span data-waiting { "The test is on its way." } }),
     };
     let details = html! { a href=(visit.link(&format!("/deliveries/{}", test.delivery.id))) { "Details" } };
-    html! { div role="status" { (ui::notice(tone, content, details)) } }
+    ui::notice(tone, content, details)
 }
 
 fn trouble(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {

@@ -33,7 +33,9 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     ];
     columns.extend(manages.then_some(ACTIONS));
     let advice = match manages {
-        true => "Create one with your receiver's URL and the events that it should get. You can send it a test at once.",
+        true => {
+            "Create one with your receiver's URL and the events that it should get. You can send it a test at once."
+        }
         false => "An owner or admin can create one.",
     };
     let search = FILTER.input("search", "q", if manages { "Name or URL" } else { "Name" }).value(params.get("q"));
@@ -68,7 +70,7 @@ fn cells(visit: &Visit<'_>, endpoint: &Endpoint, manages: bool) -> Markup {
         td {
             a.name href=(page) { (title) }
             @if !endpoint.description.is_empty() { small.clipped.minor { (endpoint.description) } }
-            @if !endpoint.name.is_empty() { small.clipped.phone-only { (endpoint.origin) } }
+            @if !endpoint.name.is_empty() { small.clipped.phone-only { (endpoint.origin.trim_start_matches("https://")) } }
         }
         td.minor { span.clipped { (parts::url(&endpoint.url)) } }
         td { (parts::subscription(endpoint)) }
