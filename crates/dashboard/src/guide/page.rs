@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use maud::{Markup, html};
 use sealpost_service::simulate::Guide;
-use sealpost_service::{Code, Problem};
+use sealpost_service::{Code, Error};
 use sealpost_signature::Format;
 
 use super::{expecting, samples, simulator, verifying};
+use crate::request::{error_title, problem};
 use crate::shell::{Area, Shell};
-use crate::ui::text::{capitalised, prose};
 
 /// A catalogue can hold thousands, each with a large sample.
 const TYPES_PER_PAGE: usize = 50;
@@ -85,13 +85,10 @@ pub fn brief(shell: &Shell, title: &str, content: Markup) -> Markup {
     }
 }
 
-pub fn refusal(shell: &Shell, problem: &Problem) -> Markup {
-    let field = problem.field.as_deref().unwrap_or_default();
-    let detail = match problem.code {
-        Code::Unauthorized => "You are not signed in. Sign in, or open a new link to the portal, and try again.".into(),
-        _ => capitalised(problem.detail.trim_start_matches(&format!("`{field}`: "))),
-    };
-    brief(shell, problem.title, html! { p data-problem=(field) { (prose(&detail)) } })
+pub fn refusal(shell: &Shell, error: &Error) -> Markup {
+    let sign_in = Error::new(Code::Unauthorized, "Sign in, or open a new link to the portal, and try again.");
+    let told = if error.0.code == Code::Unauthorized { &sign_in } else { error };
+    brief(shell, error_title(error), html! { p { (problem(told)) } })
 }
 
 fn pager(guide: &Guide, view: View) -> Markup {
