@@ -96,11 +96,7 @@ fn insert(tx: &mut WriteTx<'_, '_>, creator: Record, new: NewKey) -> Result<Crea
         return Err(Error::invalid("key", format!("use {least} to {most} ASCII characters, without spaces.")));
     }
     if tx.api_key(&name)?.is_some() {
-        return Err(Error::in_field(
-            Code::Conflict,
-            "name",
-            format!("a key is named {name:?}. Revoke it, or choose another name."),
-        ));
+        return Err(Error::in_field(Code::Conflict, "name", "a key has this name. Revoke it, or choose another."));
     }
     let hash = tokens::hash(&key);
     if tx.api_key_exists(&hash)? {
