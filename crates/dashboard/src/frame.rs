@@ -52,7 +52,8 @@ pub fn around(visit: &Visit<'_>, content: Markup) -> Markup {
         main #main {
             (visit.shell.warning())
             @if deleted {
-                (ui::notice(Tone::Warn, html! { "This " (visit.noun()) " is being deleted. It takes no new events." }, html! {}))
+                (ui::notice(Tone::Warn, html! { "This " (visit.noun()) " is being deleted. It takes no new events." },
+                    html! {}))
             }
             (content)
         }

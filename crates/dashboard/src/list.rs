@@ -137,7 +137,9 @@ fn pager<T>(request: &Request, page: &Page<T>, unfiltered: Option<&String>) -> M
         @if unfiltered.is_some() || !cursors.is_empty() || page.next_cursor.is_some() {
             div.pager {
                 p {
-                    @if let Some(count) = page.covers_newest { "This order covers the newest " (number(count)) " matches. " }
+                    @if let Some(count) = page.covers_newest {
+                        "This order covers the newest " (number(count)) " matches. "
+                    }
                     @if let Some(target) = unfiltered { a href=(target) { "Clear the filters" } }
                 }
                 @if !cursors.is_empty() { a.button href=(to(&[])) { "First" } }

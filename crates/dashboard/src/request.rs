@@ -118,7 +118,9 @@ impl Request {
             }
             _ => {}
         }
-        let home = html! { @if self.area == Area::Dashboard { a.button href=(self.shell.link("/")) { "Go to the dashboard" } } };
+        let home = html! {
+            @if self.area == Area::Dashboard { a.button href=(self.shell.link("/")) { "Go to the dashboard" } }
+        };
         (status(&error), self.entrance(title, problem(&error), home)).into_response()
     }
 }

@@ -116,7 +116,10 @@ impl Shell {
             @if self.look.development_targets {
                 p.development {
                     (Icon::Alert)
-                    span { strong { "Development targets are allowed." } " Webhooks can reach private addresses and plain HTTP." }
+                    span {
+                        strong { "Development targets are allowed." }
+                        " Webhooks can reach private addresses and plain HTTP."
+                    }
                 }
             }
         }

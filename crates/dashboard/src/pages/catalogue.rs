@@ -73,7 +73,9 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     let edits = edits(visit) && !known.name.starts_with(RESERVED_PREFIX);
     let buttons = html! {
         a.button href=(with_query(&visit.link("/events"), "type", &known.name)) { (Icon::Event) "See events" }
-        @if edits { (ui::opener("type", false, Icon::Pencil, "Edit")) (ui::opener("delete", false, Icon::Trash, "Delete")) }
+        @if edits {
+            (ui::opener("type", false, Icon::Pencil, "Edit")) (ui::opener("delete", false, Icon::Trash, "Delete"))
+        }
     };
     let sample = match &known.sample {
         Some(sample) => html! { div.padded { (ui::code_block("sample", &indented(sample.get()))) } },
@@ -110,10 +112,12 @@ fn dialog(visit: &Visit<'_>, old: Option<&EventType>) -> Markup {
     Dialog { id: "type", title, target: &target, submit, done: "Event type saved", ..Dialog::default() }.around(html! {
         @if old.is_none() {
             (fields.text("name", "Name").placeholder("order.paid").required())
-            (fields.select("scope", "Scope", scopes).hint("Only the instance's webhooks get its own events. This never changes."))
+            (fields.select("scope", "Scope", scopes)
+                .hint("Only the instance's webhooks get its own events. This never changes."))
         }
         (fields.input("textarea", "description", "Description").value(old.map(|old| &old.description)))
-        (fields.input("textarea", "sample", "Sample data").value(sample).placeholder(r#"{"id": 42}"#).hint("Any JSON value."))
+        (fields.input("textarea", "sample", "Sample data").value(sample).placeholder(r#"{"id": 42}"#)
+            .hint("Any JSON value."))
         (flag("high_volume", |it| it.high_volume, "High volume", "Warns those who subscribe to it."))
         (flag("hidden", |it| it.hidden, "Hidden", "It can be published, but no webhook gets it."))
     })

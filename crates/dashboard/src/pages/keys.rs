@@ -40,7 +40,15 @@ fn cells(visit: &Visit<'_>, key: &ApiKey) -> Markup {
         td.minor { (text::time_or(key.expires_at, "Never")) }
         td.end {
             button.button type="button" data-open=(id) aria-label={ "Revoke " (key.name) } { "Revoke" }
-            (Dialog { id: &id, title: &title, target: &target, submit: "Revoke key", done: "Key revoked", destructive: true }.around(html! {
+            (Dialog {
+                id: &id,
+                title: &title,
+                target: &target,
+                submit: "Revoke key",
+                done: "Key revoked",
+                destructive: true,
+            }
+            .around(html! {
                 p { "Requests with it are refused at once, and the portal sessions that it made end." }
                 input type="hidden" name="name" value=(key.name);
             }))
@@ -62,7 +70,8 @@ fn dialog(visit: &Visit<'_>, workspace_label: &str) -> Markup {
     let (fields, title, target) = (Fields("key"), "Create API key", visit.link("/keys"));
     let scopes = html! {
         @for &scope in Permission::ALL {
-            (choice("checkbox", ("scopes", scope.as_str()), scope == Permission::Publish, capitalised(scope), describe(scope)))
+            (choice("checkbox", ("scopes", scope.as_str()), scope == Permission::Publish, capitalised(scope),
+                describe(scope)))
         }
     };
     Dialog { id: "key", title, target: &target, submit: title, ..Dialog::default() }.around(html! {

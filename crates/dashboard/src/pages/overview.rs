@@ -50,7 +50,8 @@ fn charts(hours: &[Hour]) -> Markup {
         (chart("Volume", "Attempts in each hour", Tone::Plain, count, |hour| hour.attempts as f64))
         div.pair {
             (chart("Failures", "Failed attempts in each hour", Tone::Bad, count, |hour| hour.failures as f64))
-            (chart("Delay", "Mean wait for the first attempt", Tone::Busy, duration, |hour| hour.delay_ms.unwrap_or(0.0)))
+            (chart("Delay", "Mean wait for the first attempt", Tone::Busy, duration,
+                |hour| hour.delay_ms.unwrap_or(0.0)))
         }
     }
 }
@@ -58,7 +59,9 @@ fn charts(hours: &[Hour]) -> Markup {
 fn quiet(visit: &Visit<'_>) -> Markup {
     let advice = html! {
         "Volume, failures and delay appear here with the first delivery."
-        @if visit.can(Right::ManageWebhooks) { " " a href=(visit.link("/webhooks")) { "Set up a webhook" } ", and send it a test." }
+        @if visit.can(Right::ManageWebhooks) {
+            " " a href=(visit.link("/webhooks")) { "Set up a webhook" } ", and send it a test."
+        }
     };
     ui::empty(Icon::Chart, "Nothing was sent in the last day", advice)
 }
@@ -69,7 +72,9 @@ fn troubled(visit: &Visit<'_>, endpoints: &[Endpoint]) -> Markup {
             tr {
                 td {
                     a.name href=(parts::link(visit, endpoint, "")) { (parts::title(endpoint)) }
-                    @if visit.owner().is_none() { small.clipped { (endpoint.workspace.as_deref().unwrap_or("Instance")) } }
+                    @if visit.owner().is_none() {
+                        small.clipped { (endpoint.workspace.as_deref().unwrap_or("Instance")) }
+                    }
                 }
                 td { (parts::health(endpoint)) }
                 td { (parts::last_error(health)) }

@@ -46,10 +46,24 @@ impl People<'_> {
                     button type="button" data-open=(change) { (Icon::Pencil) "Change role" }
                     button.bad type="button" data-open=(remove) { (Icon::Trash) "Remove" }
                 }))
-                (Dialog { id: &change, title: email, target: &target(""), submit: "Save", done: "Role saved", destructive: false }
-                    .around(self.role_field(&change, role)))
-                (Dialog { id: &remove, title: &format!("Remove {email}?"), target: &target("/remove"), submit: "Remove", done: "Removed", destructive: true }
-                    .around(html! { p { (self.removal) } }))
+                (Dialog {
+                    id: &change,
+                    title: email,
+                    target: &target(""),
+                    submit: "Save",
+                    done: "Role saved",
+                    destructive: false,
+                }
+                .around(self.role_field(&change, role)))
+                (Dialog {
+                    id: &remove,
+                    title: &format!("Remove {email}?"),
+                    target: &target("/remove"),
+                    submit: "Remove",
+                    done: "Removed",
+                    destructive: true,
+                }
+                .around(html! { p { (self.removal) } }))
             }
         }
     }
@@ -69,7 +83,9 @@ impl People<'_> {
 
     fn role_field(&self, form: &str, chosen: &str) -> Markup {
         let choices = html! {
-            @for (role, hint) in self.roles { (choice("radio", ("role", role), *role == chosen, capitalised(role), hint)) }
+            @for (role, hint) in self.roles {
+                (choice("radio", ("role", role), *role == chosen, capitalised(role), hint))
+            }
         };
         Fields(form).group("role", "Role", choices)
     }

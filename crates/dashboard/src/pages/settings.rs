@@ -27,8 +27,15 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
         (ui::heading("Settings", format!("About this {}, and who outside can reach it.", visit.noun()), html! {}))
         (ui::card("Details", html! { @if renames { (ui::opener("rename", false, Icon::Pencil, "Rename")) } }, facts))
         @if renames {
-            (Dialog { id: "rename", title: "Rename", target: &target, submit: "Save", done: "Name saved", destructive: false }
-                .around(html! { (Fields("rename").text("name", "Name").value(Some(&workspace.name))) }))
+            (Dialog {
+                id: "rename",
+                title: "Rename",
+                target: &target,
+                submit: "Save",
+                done: "Name saved",
+                destructive: false,
+            }
+            .around(html! { (Fields("rename").text("name", "Name").value(Some(&workspace.name))) }))
         }
         (portal(visit))
         @if visit.caller.can(Right::Manage, None) { (deletion(visit, workspace)) }
@@ -48,12 +55,15 @@ fn portal(visit: &Visit<'_>) -> Markup {
                 p.muted { "A portal link lets a customer into these webhook pages for an hour, without an account." }
                 div.actions {
                     (ui::opener("portal", true, Icon::Link, title))
-                    (ui::action(&visit.link("/portal-sessions/end"), "Portal sessions ended", html! { "End all portal sessions" }))
+                    (ui::action(&visit.link("/portal-sessions/end"), "Portal sessions ended", html! {
+                        "End all portal sessions"
+                    }))
                 }
             }
         }))
         (Dialog { id: "portal", title, target: &target, submit: "Create link", ..Dialog::default() }.around(html! {
-            (fields.text("actor", "Who it is for").placeholder("dana@example.com").hint("What they do is audited under this name."))
+            (fields.text("actor", "Who it is for").placeholder("dana@example.com")
+                .hint("What they do is audited under this name."))
             (fields.group("role", "Role", roles))
         }))
     }
@@ -68,7 +78,8 @@ fn deletion(visit: &Visit<'_>, workspace: &Workspace) -> Markup {
         (ui::card("Deletion", html! {}, html! {
             div.padded { p.muted { (consequence) } div.actions { (ui::opener("delete", false, Icon::Trash, &label)) } }
         }))
-        (Dialog { id: "delete", title: &title, target: &target, submit: &label, done: &done, destructive: true }.around(html! {
+        (Dialog { id: "delete", title: &title, target: &target, submit: &label, done: &done, destructive: true }
+        .around(html! {
             p { (consequence) }
             (choice("checkbox", ("purge", "true"), false, "Erase it at once", "Nothing more is sent."))
         }))

@@ -38,7 +38,8 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
         },
     );
     let content = html! {
-        (ui::heading("Users", "Everyone who can sign in to this dashboard.", ui::opener("person", true, Icon::Plus, "Invite user")))
+        (ui::heading("Users", "Everyone who can sign in to this dashboard.",
+            ui::opener("person", true, Icon::Plus, "Invite user")))
         div.card { (table) }
         (USERS.dialog(visit, "Invite user", ""))
     };

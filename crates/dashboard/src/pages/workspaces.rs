@@ -48,16 +48,21 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
             }
             td { code.clipped { (workspace.id) } }
             td.minor { (text::time(workspace.created_at)) }
-            td.end { (ui::menu(&format!("menu-{}", workspace.id), &format!("Actions for {}", name_of(workspace)), menu)) }
+            td.end {
+                (ui::menu(&format!("menu-{}", workspace.id), &format!("Actions for {}", name_of(workspace)), menu))
+            }
         }
     });
     let (create, done) = (format!("Create {noun}"), format!("{} created", capitalised(&noun)));
     let (fields, target) = (Fields("workspace"), visit.link("/workspaces"));
     let content = html! {
-        (ui::heading(&title, "One for each customer, with its own webhooks and events.", ui::opener("workspace", true, Icon::Plus, &create)))
+        (ui::heading(&title, "One for each customer, with its own webhooks and events.",
+            ui::opener("workspace", true, Icon::Plus, &create)))
         div.card { (table) }
-        (Dialog { id: "workspace", title: &create, target: &target, submit: &create, done: &done, destructive: false }.around(html! {
-            (fields.text("id", "Id").placeholder("acme").hint("What your product calls it when it publishes. It never changes.").required())
+        (Dialog { id: "workspace", title: &create, target: &target, submit: &create, done: &done, destructive: false }
+        .around(html! {
+            (fields.text("id", "Id").placeholder("acme")
+                .hint("What your product calls it when it publishes. It never changes.").required())
             (fields.text("name", "Name").placeholder("Acme Inc."))
         }))
     };

@@ -51,7 +51,11 @@ impl<'a> Fields<'a> {
 
     /// Several [`choice`]s under one name.
     pub fn group(self, name: &str, legend: &str, choices: Markup) -> Markup {
-        html! { fieldset.field id={ (self.0) "-" (name) } data-field=(name) { legend { (legend) } div.choices { (choices) } } }
+        html! {
+            fieldset.field id={ (self.0) "-" (name) } data-field=(name) {
+                legend { (legend) } div.choices { (choices) }
+            }
+        }
     }
 }
 
@@ -95,7 +99,9 @@ impl Render for Field<'_> {
                 label for=(id) { (self.label) }
                 @match *kind {
                     "select" => select id=(id) name=(name) aria-describedby=[&hint_id] {
-                        @for (option, label) in &self.options { option value=(option) selected[option == value] { (label) } }
+                        @for (option, label) in &self.options {
+                            option value=(option) selected[option == value] { (label) }
+                        }
                     },
                     "textarea" => textarea id=(id) name=(name) rows="2" placeholder=[placeholder] aria-describedby=[&hint_id] { (value) },
                     _ => input id=(id) type=(kind) name=(name) value=[time.is_none().then_some(value)] data-time=[time]

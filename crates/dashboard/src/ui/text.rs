@@ -68,7 +68,9 @@ pub fn capitalised(text: impl ToString) -> String {
 
 /// A message of the service, whose backticks mark code.
 pub fn prose(text: &str) -> Markup {
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+    html! {
+        @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } }
+    }
 }
 
 #[cfg(test)]

@@ -23,7 +23,9 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
         @if visit.can(Right::ManageWebhooks) {
             (retry_button(visit, &delivery))
             @if words::is_unfinished(delivery.status) {
-                (ui::action(&link(visit, &delivery, "/cancel"), "Delivery cancelled", html! { (Icon::Close) "Cancel delivery" }))
+                (ui::action(&link(visit, &delivery, "/cancel"), "Delivery cancelled", html! {
+                    (Icon::Close) "Cancel delivery"
+                }))
             }
         }
     };

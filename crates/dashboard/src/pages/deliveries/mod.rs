@@ -74,7 +74,9 @@ pub async fn history(visit: &Visit<'_>, endpoint: Option<EndpointId>, catalogue:
                 td.minor {
                     span.clipped {
                         (labels.get(&delivery.endpoint_id).map_or("", String::as_str))
-                        @if visit.owner().is_none() { span.muted { " · " (delivery.workspace.as_deref().unwrap_or("Instance")) } }
+                        @if visit.owner().is_none() {
+                            span.muted { " · " (delivery.workspace.as_deref().unwrap_or("Instance")) }
+                        }
                     }
                 }
             }
@@ -82,7 +84,9 @@ pub async fn history(visit: &Visit<'_>, endpoint: Option<EndpointId>, catalogue:
             td.minor { (delivery.attempt_count) }
             td.minor { (words::response(delivery)) }
             @if manages {
-                td.end.minor { @if matches!(delivery.status, Status::Failed | Status::Retrying) { (retry_button(visit, delivery)) } }
+                td.end.minor {
+                    @if matches!(delivery.status, Status::Failed | Status::Retrying) { (retry_button(visit, delivery)) }
+                }
             }
         }
     }))

@@ -27,7 +27,9 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
         (ui::heading(title, html! { "Accepted " (text::time(event.created_at)) }, html! {}))
         div.card { (facts(visit, event)) }
         @if visit.can(Right::ReadOutcomes) {
-            (ui::card("Who got it", html! {}, html! { div #outcomes data-live { (outcomes(visit, &detail, &labels)) } }))
+            (ui::card("Who got it", html! {}, html! {
+                div #outcomes data-live { (outcomes(visit, &detail, &labels)) }
+            }))
         }
         @if visit.can(Right::Manage) && !event.erased { (data_card(visit, event)) }
     };
@@ -35,13 +37,16 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
 }
 
 fn facts(visit: &Visit<'_>, event: &Event) -> Markup {
+    let size = if event.erased { "Its data has been erased".into() } else { counted(event.size_bytes, "byte") };
     html! {
         dl.facts {
             (ui::fact("Event id", ui::copyable("event id", event.id.to_string())))
             @if let (None, Some(id)) = (visit.owner(), &event.workspace) {
-                (ui::fact(&capitalised(&visit.shell.look.workspace_label), html! { a href=(visit.link_in(Some(id), "")) { (id) } }))
+                (ui::fact(&capitalised(&visit.shell.look.workspace_label), html! {
+                    a href=(visit.link_in(Some(id), "")) { (id) }
+                }))
             }
-            (ui::fact("Size", if event.erased { "Its data has been erased".into() } else { counted(event.size_bytes, "byte") }))
+            (ui::fact("Size", size))
             (ui::fact("Tags", super::tags(visit, event)))
             @if let Some(key) = &event.idempotency_key { (ui::fact("Idempotency key", html! { code { (key) } })) }
             @if let Some(at) = event.deliver_at { (ui::fact("Held until", text::time(at))) }
@@ -64,7 +69,10 @@ fn outcomes(visit: &Visit<'_>, detail: &EventDetail, labels: &HashMap<EndpointId
             tr {
                 td { a.name href=(link) { (label(delivery.endpoint_id)) } }
                 td { (words::status(delivery.status)) }
-                td { (words::response(delivery)) span.muted { " · " (counted(delivery.attempt_count as usize, "attempt")) } }
+                td {
+                    (words::response(delivery))
+                    span.muted { " · " (counted(delivery.attempt_count as usize, "attempt")) }
+                }
             }
         }
         @for skipped in &detail.skipped {
@@ -92,7 +100,10 @@ fn data_card(visit: &Visit<'_>, event: &Event) -> Markup {
     let content = html! {
         @if visit.service().config().show_payloads {
             form.padded method="post" action=(view) data-done="" {
-                div.actions { button.button { (Icon::Eye) "View data" } span.muted { "Each viewing is recorded in the audit trail." } }
+                div.actions {
+                    button.button { (Icon::Eye) "View data" }
+                    span.muted { "Each viewing is recorded in the audit trail." }
+                }
                 output {}
             }
         } @else {
@@ -103,7 +114,9 @@ fn data_card(visit: &Visit<'_>, event: &Event) -> Markup {
     html! {
         (ui::card("Data", ui::opener("erase", false, Icon::Trash, "Erase"), content))
         (Dialog { id: "erase", title, target: &erase, submit, done, destructive: true }.around(html! {
-            p { "Its data and the receivers' answers are removed for good, and its unfinished deliveries are cancelled." }
+            p {
+                "Its data and the receivers' answers are removed for good, and its unfinished deliveries are cancelled."
+            }
         }))
     }
 }

@@ -40,14 +40,25 @@ pub fn dialogs(visit: &Visit<'_>, endpoint: &Endpoint, catalogue: &[EventType]) 
         (choice("radio", ("reason", "leaked"), false, "Leaked", "Every earlier secret stops signing at once."))
     };
     html! {
-        (Dialog { id: "sample", title: "Send a sample", target: &test, submit: "Send", ..Dialog::default() }.around(html! {
+        (Dialog { id: "sample", title: "Send a sample", target: &test, submit: "Send", ..Dialog::default() }
+        .around(html! {
             (Fields("sample").select("type", "Event type", types).hint("Its sample is sent once, marked as a test."))
         }))
         (Dialog { id: "rotate", title: "Rotate secret", target: &rotate, submit: "Rotate secret", ..Dialog::default() }
             .around(Fields("rotate").group("reason", "Why are you rotating it?", reasons)))
-        (Dialog { id: "delete", title: "Delete this webhook?", target: &delete, submit: "Delete webhook", done: "Webhook deleted", destructive: true }
-            .around(html! {
-                p { strong { (parts::title(endpoint)) } " gets no more events, and its unfinished deliveries are cancelled. Its history stays." }
+        (Dialog {
+            id: "delete",
+            title: "Delete this webhook?",
+            target: &delete,
+            submit: "Delete webhook",
+            done: "Webhook deleted",
+            destructive: true,
+        }
+        .around(html! {
+                p {
+                    strong { (parts::title(endpoint)) }
+                    " gets no more events, and its unfinished deliveries are cancelled. Its history stays."
+                }
             }))
     }
 }

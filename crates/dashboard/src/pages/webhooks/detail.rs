@@ -63,13 +63,17 @@ fn facts(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
     let guide = format!("{}?format={}", visit.guide_link(), endpoint.format);
     html! {
         dl.facts {
-            (ui::fact("Events", html! { span.chips { @for pattern in &endpoint.event_types { code.chip { (pattern) } } } }))
+            (ui::fact("Events", html! {
+                span.chips { @for pattern in &endpoint.event_types { code.chip { (pattern) } } }
+            }))
             (ui::fact("Format", html! { (capitalised(endpoint.format)) " · " a href=(guide) { "How to verify it" } }))
             (ui::fact("Created", text::time(endpoint.created_at)))
             (ui::fact("Id", ui::copyable("id", endpoint.id.to_string())))
             @if !endpoint.description.is_empty() { (ui::fact("Description", &endpoint.description)) }
             @if let Some(key) = &endpoint.public_key { (ui::fact("Public key", ui::copyable("public key", key))) }
-            @if let Some(until) = endpoint.overlap_until { (ui::fact("The previous secret signs until", text::time(until))) }
+            @if let Some(until) = endpoint.overlap_until {
+                (ui::fact("The previous secret signs until", text::time(until)))
+            }
             @if let Some(id) = &endpoint.external_id { (ui::fact("External id", id)) }
             @if !endpoint.contact_emails.is_empty() { (ui::fact("Contacts", endpoint.contact_emails.join(", "))) }
         }

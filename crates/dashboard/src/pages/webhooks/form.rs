@@ -30,15 +30,18 @@ pub fn dialog(visit: &Visit<'_>, old: Option<&Endpoint>, catalogue: &[EventType]
     let enabled = old.is_none_or(|old| old.enabled);
     Dialog { id: ID, title, target: &target, submit, done: "Webhook saved", ..Dialog::default() }.around(html! {
         (FIELDS.text("name", "Name").value(old.map(|old| &old.name)).placeholder("Order service"))
-        (FIELDS.input("url", "url", "URL").value(old.map(|old| &old.url)).placeholder("https://example.com/webhooks").required())
+        (FIELDS.input("url", "url", "URL").value(old.map(|old| &old.url))
+            .placeholder("https://example.com/webhooks").required())
         (FIELDS.input("textarea", "description", "Description").value(old.map(|old| &old.description)))
         (FIELDS.group("event_types", "Events", types(old.map_or(&[], |old| &old.event_types), catalogue)))
         (choice("checkbox", ("enabled", "true"), enabled, "Enabled", ""))
         details {
             summary { "More options" }
             div.stack {
-                (FIELDS.text("patterns", "Patterns").placeholder("order.*").hint("With spaces between. They take in later types too."))
-                (FIELDS.select("format", "Format", formats).value(Some(format)).hint("How requests are laid out and signed."))
+                (FIELDS.text("patterns", "Patterns").placeholder("order.*")
+                    .hint("With spaces between. They take in later types too."))
+                (FIELDS.select("format", "Format", formats).value(Some(format))
+                    .hint("How requests are laid out and signed."))
                 @if old.is_none() {
                     (FIELDS.text("secret", "Your own secret").hint("Leave it empty, and one is made for you."))
                 }
@@ -59,7 +62,8 @@ fn types(chosen: &[String], catalogue: &[EventType]) -> Markup {
         @if !own.is_empty() { (checkbox(EVERYTHING, "Later types too, but no notices about webhooks.")) }
         @for pattern in chosen.iter().filter(|it| !is_listed(it)) { (checkbox(pattern, "Every type that matches.")) }
         @for known in own.into_iter().chain(built_in) {
-            (checkbox(&known.name, &format!("{}{}", if known.high_volume { "High volume. " } else { "" }, known.description)))
+            (checkbox(&known.name,
+                &format!("{}{}", if known.high_volume { "High volume. " } else { "" }, known.description)))
         }
     }
 }

@@ -40,7 +40,9 @@ fn test_result(visit: &Visit<'_>, test: &DeliveryDetail) -> Markup {
             let (answer, took) = (words::http(attempt.response_status.unwrap_or_default()), attempt.duration_ms.into());
             (
                 Tone::Good,
-                html! { strong { "The test was delivered." } " The receiver answered " (answer) " in " (duration(took)) "." },
+                html! {
+                    strong { "The test was delivered." } " The receiver answered " (answer) " in " (duration(took)) "."
+                },
             )
         }
         (Status::Failed | Status::Cancelled, _) => (
@@ -67,12 +69,19 @@ fn trouble(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
         } @else if manages && visit.params.has(RESUMED) {
             @let since = endpoint.disabled_at.unwrap_or(endpoint.created_at);
             @let replay = Params::default().with("since", &since.to_string()).with("which", Which::Missed.as_str());
-            @let content = html! { strong { "It is enabled again." } " It got no events while it was disabled, from " (text::time(since)) "." };
+            @let content = html! {
+                strong { "It is enabled again." }
+                " It got no events while it was disabled, from " (text::time(since)) "."
+            };
             @let label = html! { (Icon::Repeat) "Replay what it missed" };
-            (ui::notice(Tone::Plain, content, ui::action(&replay.after(&parts::link(visit, endpoint, "/replay")), "Replay started", label)))
+            (ui::notice(Tone::Plain, content,
+                ui::action(&replay.after(&parts::link(visit, endpoint, "/replay")), "Replay started", label)))
         }
         @if let Some(health @ EndpointHealth { state: State::Failing, failing_since: Some(since), .. }) = &endpoint.health {
-            @let content = html! { strong { "Every attempt has failed since " (text::time(*since)) "." } " The last error: " (parts::last_error(health)) "." };
+            @let content = html! {
+                strong { "Every attempt has failed since " (text::time(*since)) "." }
+                " The last error: " (parts::last_error(health)) "."
+            };
             (ui::notice(Tone::Bad, content, html! {}))
         }
     }

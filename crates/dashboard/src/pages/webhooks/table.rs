@@ -70,7 +70,9 @@ fn cells(visit: &Visit<'_>, endpoint: &Endpoint, manages: bool) -> Markup {
         td {
             a.name href=(page) { (title) }
             @if !endpoint.description.is_empty() { small.clipped.minor { (endpoint.description) } }
-            @if !endpoint.name.is_empty() { small.clipped.phone-only { (endpoint.origin.trim_start_matches("https://")) } }
+            @if !endpoint.name.is_empty() {
+                small.clipped.phone-only { (endpoint.origin.trim_start_matches("https://")) }
+            }
         }
         td.minor { span.clipped { (parts::url(&endpoint.url)) } }
         td { (parts::subscription(endpoint)) }
