@@ -64,7 +64,10 @@ impl App {
         if self.site.is_own_request(&parts.headers) {
             return Ok(());
         }
-        Err(Error::new(Code::Forbidden, "Requests from other sites are refused. Behind a proxy, set SEALPOST_PUBLIC_URL."))
+        Err(Error::new(
+            Code::Forbidden,
+            "Requests from other sites are refused. Behind a proxy, set SEALPOST_PUBLIC_URL.",
+        ))
     }
 
     pub async fn read_body(&self, body: Body) -> Result<Bytes> {

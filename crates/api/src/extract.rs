@@ -9,8 +9,8 @@ use axum::http::request::Parts;
 use sealpost_service::{Caller, Error, Service, json};
 use serde::de::DeserializeOwned;
 
-use crate::respond::Failure;
 use crate::App;
+use crate::respond::Failure;
 
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, key) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
@@ -48,7 +48,9 @@ impl<T: FromStr> FromRequestParts<App> for Ids<T> {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Failure> {
         let texts = Path::<(String, String)>::from_request_parts(parts, app).await.ok();
-        Ok(texts.and_then(|Path((outer, inner))| Some(Self(outer, inner.parse().ok()?))).ok_or_else(|| Error::not_found("item"))?)
+        Ok(texts
+            .and_then(|Path((outer, inner))| Some(Self(outer, inner.parse().ok()?)))
+            .ok_or_else(|| Error::not_found("item"))?)
     }
 }
 

@@ -1,7 +1,6 @@
 //! The HTTP face of the service. It holds no rule and no SQL.
 
 mod app;
-mod site;
 mod body;
 mod client;
 mod connection;
@@ -9,6 +8,7 @@ mod docs;
 mod extract;
 mod respond;
 mod routes;
+mod site;
 
 use std::sync::Arc;
 use std::time::Duration;

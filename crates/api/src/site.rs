@@ -22,7 +22,11 @@ impl FromStr for Site {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or("expected an http:// or https:// URL")?;
-        if url.query().is_some() || url.fragment().is_some() || url.authority().contains('@') || url.path().contains(';') {
+        if url.query().is_some()
+            || url.fragment().is_some()
+            || url.authority().contains('@')
+            || url.path().contains(';')
+        {
             return Err("it takes a host and a path, and nothing else");
         }
         let is_loopback = match url.host() {
@@ -30,7 +34,11 @@ impl FromStr for Site {
             Some(Host::Ipv6(address)) => address.is_loopback(),
             _ => url.domain().is_some_and(|name| name == "localhost" || name.ends_with(".localhost")),
         };
-        Ok(Self { origin: url.origin().ascii_serialization(), base_path: url.path().trim_end_matches('/').into(), is_loopback })
+        Ok(Self {
+            origin: url.origin().ascii_serialization(),
+            base_path: url.path().trim_end_matches('/').into(),
+            is_loopback,
+        })
     }
 }
 
@@ -52,8 +60,14 @@ impl Site {
     /// `None` clears it.
     pub fn session_cookie(&self, token: Option<&str>) -> HeaderValue {
         let seconds = token.map_or(0, |_| SESSION_LIFETIME.as_secs());
-        let (path, secure) = (if self.base_path.is_empty() { "/" } else { &self.base_path }, if self.is_https() { "; Secure" } else { "" });
-        let cookie = format!("{SESSION_COOKIE}={}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", token.unwrap_or_default());
+        let (path, secure) = (
+            if self.base_path.is_empty() { "/" } else { &self.base_path },
+            if self.is_https() { "; Secure" } else { "" },
+        );
+        let cookie = format!(
+            "{SESSION_COOKIE}={}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}",
+            token.unwrap_or_default()
+        );
         HeaderValue::try_from(cookie).expect("tokens and parsed paths are ASCII")
     }
 
@@ -62,7 +76,10 @@ impl Site {
         let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
         match (text("sec-fetch-site"), text(ORIGIN.as_str())) {
             (Some(relation), _) => matches!(relation, "same-origin" | "none"),
-            (None, Some(origin)) => origin == self.origin || origin.split_once("://").is_some_and(|(_, host)| Some(host) == text(HOST.as_str())),
+            (None, Some(origin)) => {
+                origin == self.origin
+                    || origin.split_once("://").is_some_and(|(_, host)| Some(host) == text(HOST.as_str()))
+            }
             (None, None) => true,
         }
     }

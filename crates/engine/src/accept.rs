@@ -1,5 +1,6 @@
 //! The one way in for events: check, route and store them.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -35,12 +36,15 @@ pub enum Route {
 }
 
 /// The events of one request.
+#[derive(Default)]
 pub struct Submission {
     pub drafts: Vec<Draft>,
     /// One rejection refuses them all.
     pub atomic: bool,
     /// Checked again under the head's lock, so that a revoked key stores nothing.
     pub credential: Option<Arc<Credential>>,
+    /// Where the request came from, for the audit trail.
+    pub address: Option<IpAddr>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,8 +82,8 @@ pub type Answer = Result<Vec<Result<Receipt, Rejection>>, Refusal>;
 struct Group {
     events: Vec<NewEvent>,
     jobs: Vec<(Seq, Job)>,
-    /// With who created each.
-    workspaces: Vec<(Arc<str>, String)>,
+    /// With who created each, and from where.
+    workspaces: Vec<(Arc<str>, String, Option<IpAddr>)>,
     keys: HashMap<(Option<String>, String), KeyedEvent>,
 }
 
@@ -97,7 +101,7 @@ impl Work<'_, '_, '_> {
         let answers = submissions.into_iter().map(|submission| group.submit(submission, &snapshot, self.tx)).collect();
         drop(snapshot);
 
-        for (id, actor) in &group.workspaces {
+        for (id, actor, address) in &group.workspaces {
             self.tx.save_workspace(&Workspace {
                 id: id.to_string(),
                 created_at: self.tx.now,
@@ -106,6 +110,7 @@ impl Work<'_, '_, '_> {
             let (workspace, subject) = (Some(id.to_string()), id.to_string());
             self.tx.audit(&Deed {
                 actor: actor.clone(),
+                address: address.map(|address| address.to_string()),
                 action: "workspace.created".into(),
                 workspace,
                 subject,
@@ -124,7 +129,7 @@ impl Work<'_, '_, '_> {
 }
 
 impl Group {
-    fn submit(&mut self, submission: Submission, snapshot: &Snapshot, tx: &mut WriteTx<'_, '_>) -> Answer {
+    fn submit(&mut self, mut submission: Submission, snapshot: &Snapshot, tx: &mut WriteTx<'_, '_>) -> Answer {
         if let Some(given) = &submission.credential {
             let current = snapshot.credential(&given.key.hash).ok_or(Refusal::Revoked)?;
             if (current.key.scopes, &current.key.workspace) != (given.key.scopes, &given.key.workspace) {
@@ -134,9 +139,9 @@ impl Group {
         let (events, jobs, workspaces) = (self.events.len(), self.jobs.len(), self.workspaces.len());
         let seq_before = tx.held_head().last_seq;
         let mut results = Vec::with_capacity(submission.drafts.len());
-        for (index, draft) in submission.drafts.into_iter().enumerate() {
+        for (index, draft) in std::mem::take(&mut submission.drafts).into_iter().enumerate() {
             let room = limits::BATCH_DELIVERIES.saturating_sub(self.jobs.len() - jobs);
-            match self.add(draft, submission.credential.as_deref(), room, snapshot, tx) {
+            match self.add(draft, &submission, room, snapshot, tx) {
                 Err(mut why) if submission.atomic => {
                     self.events.truncate(events);
                     self.jobs.truncate(jobs);
@@ -156,12 +161,13 @@ impl Group {
     fn add(
         &mut self,
         draft: Draft,
-        publisher: Option<&Credential>,
+        Submission { credential, address, .. }: &Submission,
         room: usize,
         snapshot: &Snapshot,
         tx: &mut WriteTx<'_, '_>,
     ) -> Result<Receipt, Rejection> {
         let key = draft.key.as_ref().map(|(key, digest)| ((draft.workspace.clone(), key.clone()), *digest));
+        let publisher = credential.as_deref();
         let bound = publisher.is_some_and(|credential| credential.key.workspace.is_some());
         let found = snapshot.event_type(&draft.event_type);
         if bound && found.is_some_and(|(_, found)| found.scope == Scope::Instance) {
@@ -206,7 +212,11 @@ impl Group {
         }
 
         if let Some(id) = workspace.as_ref().filter(|_| is_new) {
-            self.workspaces.push((id.clone(), publisher.map_or_else(|| SYSTEM_ACTOR.into(), Credential::actor)));
+            self.workspaces.push((
+                id.clone(),
+                publisher.map_or_else(|| SYSTEM_ACTOR.into(), Credential::actor),
+                *address,
+            ));
         }
         let (id, test) = (EventId::new(tx.next_seq(), rand::random()), matches!(draft.route, Route::Test(_)));
         let deliver_at = draft.deliver_at.filter(|at| *at > tx.now);

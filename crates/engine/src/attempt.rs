@@ -110,8 +110,19 @@ impl Sender {
             }
         };
         let outcome = conclude(&self.policy, &target, flight, reply, attempt, now, rand::random());
-        Some((reply, Outcome { built_in, ..outcome }))
+        let has_moved = || self.node.snapshot().target(target.id.seq).is_some_and(|current| current.url != target.url);
+        if outcome.attempt.error_code.is_some() && has_moved() {
+            return Some((reply, at_former_url(outcome, flight, now)));
+        }
+        Some((reply, Outcome { excused: built_in, ..outcome }))
     }
+}
+
+/// A failure at a URL that was replaced meanwhile is recorded, and the new one is tried at once.
+fn at_former_url(outcome: Outcome, Flight { queued, .. }: Flight, now: Timestamp) -> Outcome {
+    let due_at = Some(if queued.due.is_urgent() { queued.due.at } else { now });
+    let (status, spent) = (Status::Retrying, queued.spent);
+    Outcome { status, due_at, spent, requested: false, gone: false, excused: true, ..outcome }
 }
 
 /// The state that `reply` leaves a delivery in. `attempt` gets its number and result here.
@@ -144,7 +155,18 @@ pub(crate) fn conclude(
     let attempt = Attempt { number, response_status: reply.status(), error_code: reply.error_code(), ..attempt };
     let delay = (number == 1 && !queued.due.is_urgent()).then(|| attempt.started_at.since(queued.due.at));
     let (requested, gone) = (queued.requested > 0, verdict == Verdict::Gone);
-    Outcome { delivery, version: queued.version, status, due_at, spent, attempt, requested, gone, built_in: false, delay }
+    Outcome {
+        delivery,
+        version: queued.version,
+        status,
+        due_at,
+        spent,
+        attempt,
+        requested,
+        gone,
+        excused: false,
+        delay,
+    }
 }
 
 fn error_code(kind: FailureKind) -> Option<ErrorCode> {

@@ -42,6 +42,8 @@ struct Running {
     writer: Arc<Writer>,
     reporter: Arc<Writer>,
     history: Pool,
+    /// Keys and readiness are checked through it, so that slow searches hold up neither.
+    head: Pool,
     stop: CancellationToken,
     tasks: TaskTracker,
     _lock: ServerLock,
@@ -63,9 +65,9 @@ impl Engine {
         let writer = Arc::new(Writer::default());
         // SQLite has one writer at a time, so outcomes ride along with events. Elsewhere they need not wait for the head.
         let reporter = if store.is_shared() { Arc::new(Writer::for_reports()) } else { writer.clone() };
-        let history = Pool::new(store.clone(), HISTORY_CONNECTIONS);
+        let (history, head) = (Pool::new(store.clone(), HISTORY_CONNECTIONS), Pool::new(store.clone(), 1));
         let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
-        let engine = Self(Arc::new(Running { sender, writer, reporter, history, stop, tasks, _lock: lock }));
+        let engine = Self(Arc::new(Running { sender, writer, reporter, history, head, stop, tasks, _lock: lock }));
         engine.refresh().await?;
 
         let Running { sender, writer, reporter, stop, tasks, .. } = &*engine.0;
@@ -148,7 +150,7 @@ impl Engine {
     /// Makes the snapshot hold every change that was committed before this call, by any process.
     pub async fn refresh(&self) -> Result<()> {
         let node = self.node().clone();
-        self.read(move |tx| node.catch_up(tx).map(drop)).await
+        self.0.head.read(move |tx| node.catch_up(tx).map(drop)).await
     }
 
     /// Whether events can be stored and sent.
@@ -167,8 +169,8 @@ impl Engine {
     }
 
     pub fn wire(&self) -> &Wire {
- &self.0.sender.wire
-}
+        &self.0.sender.wire
+    }
 
     pub fn policy(&self) -> &DeliveryPolicy {
         &self.0.sender.policy

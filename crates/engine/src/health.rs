@@ -20,12 +20,12 @@ impl Node {
     pub fn note_outcomes(&self, tx: &mut Tx<'_>, outcomes: &[Outcome]) -> Result<Vec<Seq>> {
         let mut totals: HashMap<Seq, Totals> = HashMap::default();
         let mut whole = Totals::default();
- for Outcome { delivery, attempt, delay, .. } in outcomes {
+        for Outcome { delivery, attempt, delay, .. } in outcomes {
             let (successes, duration_ms) = (attempt.error_code.is_none().into(), attempt.duration_ms.into());
             let (first_attempts, delay_ms) = delay.map_or((0, 0), |delay| (1, delay.as_millis() as i64));
- let one = Totals { attempts: 1, successes, duration_ms, first_attempts, delay_ms };
- *totals.entry(delivery.endpoint).or_default() += one;
- whole += one;
+            let one = Totals { attempts: 1, successes, duration_ms, first_attempts, delay_ms };
+            *totals.entry(delivery.endpoint).or_default() += one;
+            whole += one;
         }
         let before: HashMap<_, _> = tx.health_of(totals.keys().copied())?.into_iter().collect();
         // A key for each node, so that none waits for another's row.
@@ -44,26 +44,27 @@ impl Node {
 
     /// Whether `Work::take_turns` would change anything.
     pub fn has_turns(&self, endpoint: Seq, health: &Health) -> bool {
-        let (enabled, mut after) = (self.snapshot().target(endpoint).is_some_and(|it| it.enabled), health.clone());
+        let Some(enabled) = self.snapshot().target(endpoint).map(|it| it.enabled) else { return true };
+        let mut after = health.clone();
         let turns = after.take_turns(enabled, self.care.disable_after, self.clock.now());
         !turns.is_empty() || after != *health || health.recovered_at.is_some()
     }
 }
 
-fn observe(all: &mut HashMap<Seq, Health>, Outcome { delivery, status, attempt, gone, built_in, .. }: &Outcome) {
+fn observe(all: &mut HashMap<Seq, Health>, Outcome { delivery, status, attempt, gone, excused, .. }: &Outcome) {
     let at = attempt.ended_at();
     let Some(code) = attempt.error_code else {
         return all.get_mut(&delivery.endpoint).into_iter().for_each(|health| health.note_success(at));
     };
-    // Neither a test nor a notice counts against an endpoint, so no notice can lead to another.
-    if *built_in && !gone {
+    // A notice does not count against an endpoint, so no notice can lead to another.
+    if *excused && !gone {
         return;
     }
     let health = all.entry(delivery.endpoint).or_default();
     health
         .note_failure(attempt.response_status.map_or_else(|| code.to_string(), |status| format!("HTTP {status}")), at);
     health.gone |= gone;
-    health.failed += u32::from(*status == Status::Failed && !built_in);
+    health.failed += u32::from(*status == Status::Failed && !excused);
 }
 
 impl Work<'_, '_, '_> {
@@ -84,10 +85,10 @@ impl Work<'_, '_, '_> {
                 drafts.extend(self.take_turn(&target, &health, turn)?);
             }
             self.tx.save_health(&[(seq, health)])?;
-            self.hasten(seq)?;
+            self.hasten(seq, None)?;
         }
         // A workspace that is being deleted refuses its notices, which is as it should be.
-        self.accept(vec![Submission { drafts, atomic: false, credential: None }]).map(drop)
+        self.accept(vec![Submission { drafts, atomic: false, ..Submission::default() }]).map(drop)
     }
 
     /// For an endpoint that is enabled again or has a new URL: its earlier failures no longer count against it, and
@@ -97,7 +98,7 @@ impl Work<'_, '_, '_> {
         let (_, mut health) = self.tx.health_of([endpoint])?.pop().unwrap_or_default();
         health.start_afresh(self.tx.now);
         self.tx.save_health(&[(endpoint, health)])?;
-        self.hasten(endpoint).map(drop)
+        self.hasten(endpoint, None).map(drop)
     }
 
     fn take_turn(&mut self, target: &Target, health: &Health, turn: Turn) -> Result<Option<Draft>> {

@@ -62,12 +62,12 @@ impl Tenure {
 pub(crate) struct Keeper {
     node: NodeId,
     lease: Duration,
-    key_id: i64,
+    vault: Vault,
 }
 
 impl Keeper {
     pub fn new(node: NodeId, lease: Duration, vault: &Vault) -> Self {
-        Self { node, lease, key_id: vault.key_id() }
+        Self { node, lease, vault: vault.clone() }
     }
 
     /// Renews the lease when that is due, and moves towards this node's share; a node that is `leaving` has none.
@@ -110,8 +110,12 @@ impl Keeper {
     /// This node's share, and when its lease runs out.
     fn renew(&self, tx: &mut Tx<'_>, leaving: bool, now: Timestamp) -> Result<(Shards, Timestamp)> {
         let (mut own, others): (Vec<_>, Vec<_>) = tx.leases()?.into_iter().partition(|lease| lease.node == self.node);
+        if own.is_empty() && !leaving {
+            // While it had no lease the master key may have been changed, and it could then sign nothing.
+            self.vault.key_of_store(tx)?;
+        }
         let fresh_until = if leaving { Timestamp(0) } else { now + self.lease / FRESH_PART };
-        let renewed = Lease { node: self.node, key_id: self.key_id, fresh_until, expires_at: now + self.lease };
+        let renewed = Lease { node: self.node, key_id: self.vault.key_id(), fresh_until, expires_at: now + self.lease };
         let still_good = |old: &Lease| {
             renewed.expires_at.since(old.expires_at) < self.lease / RENEWAL_PART && (old.fresh_until > now) != leaving
         };

@@ -46,6 +46,8 @@ pub struct Work<'w, 't, 'c> {
     /// New deliveries by endpoint, which go straight to their lanes after the commit.
     pub(crate) jobs: Vec<(Seq, Job)>,
     pub(crate) events: usize,
+    /// It leaves retries for the background job to make due, which can see them only after the commit.
+    pub(crate) recovering: bool,
 }
 
 impl<'w> Work<'w, '_, '_> {
@@ -129,19 +131,24 @@ impl Node {
             |tx| {
                 let before = tx.held_head();
                 self.apply(self.read_update(tx, before)?);
-                let mut unit = Work { tx, node: self, jobs: Vec::new(), events: 0 };
+                let mut unit = Work { tx, node: self, jobs: Vec::new(), events: 0, recovering: false };
                 let result = work(&mut unit)?;
-                let (jobs, events, after) = (unit.jobs, unit.events, tx.held_head());
+                let Work { jobs, events, recovering, .. } = unit;
+                let after = tx.held_head();
                 self.own_seq.store(after.last_seq.0, Ordering::Relaxed);
                 let accepted = Input::Accepted { after: before.last_seq, upto: after.last_seq, jobs };
-                Ok::<_, E>((result, self.read_update(tx, after)?, accepted, events))
+                Ok::<_, E>((result, self.read_update(tx, after)?, accepted, events, recovering))
             },
         );
         // It may have been committed all the same, and must then be found like another node's.
-        let (result, update, accepted, events) = committed.inspect_err(|_| self.own_seq.store(0, Ordering::Relaxed))?;
+        let (result, update, accepted, events, recovering) =
+            committed.inspect_err(|_| self.own_seq.store(0, Ordering::Relaxed))?;
         self.apply(update);
         self.tell(accepted);
         self.metrics.accepted.inc_by(events as u64);
+        if recovering {
+            self.nudges.recoveries.notify_one();
+        }
         Ok(result)
     }
 

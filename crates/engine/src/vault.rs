@@ -94,11 +94,13 @@ impl Vault {
     /// Seals under the store's key, which stays the old one until every node has the new. The result opens for `owner`
     /// alone, so a secret cannot be moved to another row.
     pub fn seal(&self, tx: &mut Tx<'_>, owner: Seq, secret: &str) -> sealpost_store::Result<Vec<u8>> {
+        Ok(seal(self.key_of_store(tx)?, rand::random(), owner, secret))
+    }
+
+    pub(crate) fn key_of_store(&self, tx: &mut Tx<'_>) -> sealpost_store::Result<&LessSafeKey> {
         let check = tx.master_key_checks()?.pop().unwrap_or_default();
         let key = self.0.iter().find(|key| unseal(key, CHECK, &check).is_some());
-        let key =
-            key.ok_or_else(|| Error::Unreadable("its master key has been changed to one that this node lacks".into()))?;
-        Ok(seal(key, rand::random(), owner, secret))
+        key.ok_or_else(|| Error::Unreadable("its master key has been changed to one that this node lacks".into()))
     }
 
     pub fn unseal(&self, owner: Seq, sealed: &[u8]) -> Option<String> {

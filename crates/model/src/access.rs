@@ -20,8 +20,8 @@ impl Scopes {
 
     /// Those that it was given.
     pub fn named(self) -> impl Iterator<Item = Permission> {
- Permission::ALL.iter().copied().filter(move |one| self.name(*one))
-}
+        Permission::ALL.iter().copied().filter(move |one| self.name(*one))
+    }
 
     fn name(self, permission: Permission) -> bool {
         self.0 & (1 << permission as u8) != 0
@@ -35,9 +35,9 @@ impl Default for Scopes {
 }
 
 impl FromIterator<Permission> for Scopes {
- fn from_iter<I: IntoIterator<Item = Permission>>(permissions: I) -> Self {
- Self(permissions.into_iter().fold(0, |all, one| all | 1 << one as u8))
-}
+    fn from_iter<I: IntoIterator<Item = Permission>>(permissions: I) -> Self {
+        Self(permissions.into_iter().fold(0, |all, one| all | 1 << one as u8))
+    }
 }
 
 impl FromStr for Scopes {

@@ -71,7 +71,9 @@ impl Grant {
             Self::Key(scopes) => !reserved && right.scope().is_some_and(|scope| scopes.allow(scope)),
             Self::InstanceAdmin => !matches!(right, Publish | Metrics),
             Self::Member(Owner | Admin) => !matches!(right, Publish | Metrics | Provision | ManageUsers),
-            Self::Portal(Owner | Admin) => matches!(right, ReadEvents | ReadOutcomes | ReadWebhooks | ManageWebhooks | Manage),
+            Self::Portal(Owner | Admin) => {
+                matches!(right, ReadEvents | ReadOutcomes | ReadWebhooks | ManageWebhooks | Manage)
+            }
             Self::Member(_) | Self::Portal(_) => !reserved && matches!(right, ReadEvents | ReadOutcomes | ReadWebhooks),
         }
     }

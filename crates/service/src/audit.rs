@@ -57,7 +57,13 @@ pub struct AuditQuery {
 pub(crate) struct Record(Deed);
 
 impl Record {
-    pub fn by(actor: String, address: Option<IpAddr>, action: &str, workspace: Option<&str>, subject: impl ToString) -> Self {
+    pub fn by(
+        actor: String,
+        address: Option<IpAddr>,
+        action: &str,
+        workspace: Option<&str>,
+        subject: impl ToString,
+    ) -> Self {
         let (address, workspace) = (address.map(|address| address.to_string()), workspace.map(String::from));
         Self(Deed { actor, address, workspace, ..Deed::default() }).about(action, subject)
     }
@@ -139,7 +145,14 @@ impl Service {
         let (keyset, caller) = (paging.keyset.clone(), caller.clone());
         let found = self.engine.read(move |tx| {
             // An earlier workspace of the same id was another customer's.
-            let born = filter.workspace.as_deref().filter(|_| !caller.sees(None)).map(|id| tx.workspace(id)).transpose()?.flatten().map(|own| own.created_at);
+            let born = filter
+                .workspace
+                .as_deref()
+                .filter(|_| !caller.sees(None))
+                .map(|id| tx.workspace(id))
+                .transpose()?
+                .flatten()
+                .map(|own| own.created_at);
             let period = Period { since: filter.period.since.max(born), ..filter.period };
             tx.audit_entries(&AuditFilter { period, ..filter }, &keyset)
         });

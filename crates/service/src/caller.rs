@@ -100,7 +100,9 @@ impl Caller {
         let allows = |grant: Grant| grant.allows(right, self.human_only_admin);
         let somewhere = match &self.identity {
             Identity::Key(credential) => allows(Grant::Key(credential.key.scopes)),
-            Identity::Person(person) => self.can(right, None) || person.workspaces.iter().any(|(_, grant)| allows(*grant)),
+            Identity::Person(person) => {
+                self.can(right, None) || person.workspaces.iter().any(|(_, grant)| allows(*grant))
+            }
         };
         if somewhere { Ok(()) } else { Err(self.forbidden(right)) }
     }
@@ -151,7 +153,9 @@ impl Caller {
     pub(crate) fn actor(&self) -> String {
         match &self.identity {
             Identity::Key(credential) => credential.actor(),
-            Identity::Person(person) => format!("{}:{}", if person.user.is_some() { "user" } else { "portal" }, person.name),
+            Identity::Person(person) => {
+                format!("{}:{}", if person.user.is_some() { "user" } else { "portal" }, person.name)
+            }
         }
     }
 
@@ -161,17 +165,25 @@ impl Caller {
                 let covered = credential.key.workspace.as_deref().is_none_or(|own| owner == Some(own));
                 covered.then_some(Grant::Key(credential.key.scopes))
             }
-            Identity::Person(person) if person.user.is_some_and(|(_, role)| role != InstanceRole::User) => Some(Grant::InstanceAdmin),
-            Identity::Person(person) => person.workspaces.iter().find(|(id, _)| Some(id.as_str()) == owner).map(|it| it.1),
+            Identity::Person(person) if person.user.is_some_and(|(_, role)| role != InstanceRole::User) => {
+                Some(Grant::InstanceAdmin)
+            }
+            Identity::Person(person) => {
+                person.workspaces.iter().find(|(id, _)| Some(id.as_str()) == owner).map(|it| it.1)
+            }
         }
     }
 
     fn forbidden(&self, right: Right) -> Error {
         let detail = match (self.credential(), right.scope()) {
-            _ if self.human_only_admin && right.concerns_webhooks() => "Here only a signed-in owner or admin may do this.".into(),
+            _ if self.human_only_admin && right.concerns_webhooks() => {
+                "Here only a signed-in owner or admin may do this.".into()
+            }
             (Some(_), None) => "No API key may do this. Sign in as an owner or admin.".into(),
             (None, _) if right != Right::Publish => "Your role does not allow this. Ask an owner or admin.".into(),
-            (_, scope) => format!("This needs an API key with the scope `{}`.", scope.map_or("", |scope| scope.as_str())),
+            (_, scope) => {
+                format!("This needs an API key with the scope `{}`.", scope.map_or("", |scope| scope.as_str()))
+            }
         };
         Error::new(Code::Forbidden, detail)
     }
@@ -186,9 +198,16 @@ pub(crate) fn bad_key() -> Error {
 }
 
 pub(crate) fn instance_only() -> Error {
-    Error::new(Code::Forbidden, "This concerns the whole instance. It needs an instance admin, or a key that is not bound to a workspace.")
+    Error::new(
+        Code::Forbidden,
+        "This concerns the whole instance. It needs an instance admin, or a key that is not bound to a workspace.",
+    )
 }
 
 pub(crate) fn unknown_workspace() -> Error {
-    Error::in_field(Code::NotFound, "workspace", "there is no such workspace. Create it with PUT /api/v1/workspaces/{id}.")
+    Error::in_field(
+        Code::NotFound,
+        "workspace",
+        "there is no such workspace. Create it with PUT /api/v1/workspaces/{id}.",
+    )
 }

@@ -1,5 +1,6 @@
 //! Sealpost's use cases, each with its permission check. The API and the dashboard are faces on this crate.
 
+pub mod access;
 pub mod audit;
 mod caller;
 pub mod deliveries;
@@ -11,7 +12,6 @@ pub mod event_types;
 pub mod events;
 mod fields;
 pub mod json;
-pub mod access;
 mod limiter;
 pub mod overview;
 mod paging;

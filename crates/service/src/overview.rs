@@ -46,12 +46,16 @@ impl Service {
                 let hours = tx.totals_by_hour(own.as_deref(), now)?.into_iter().map(hour).collect();
 
                 let mut troubled = if let Some(own) = own { tx.health_of(own)? } else { tx.all_health()? };
-                troubled.retain(|(_, health)| health.since.is_some() && caller.can(Right::ReadWebhooks, workspace.as_deref()));
+                troubled.retain(|(_, health)| {
+                    health.since.is_some() && caller.can(Right::ReadWebhooks, workspace.as_deref())
+                });
                 troubled.sort_unstable_by_key(|(seq, health)| (health.since, *seq));
                 let mut endpoints = Vec::new();
                 for (seq, _) in troubled {
                     // Whoever disabled one by hand knows of it.
-                    let known = |it: &sealpost_store::Endpoint| !it.enabled && matches!(it.disabled, Some((DisabledReason::Manual, _)));
+                    let known = |it: &sealpost_store::Endpoint| {
+                        !it.enabled && matches!(it.disabled, Some((DisabledReason::Manual, _)))
+                    };
                     endpoints.extend(tx.endpoint(seq)?.filter(|it| it.deleted_at.is_none() && !known(it)));
                     if endpoints.len() == ATTENTION_ENDPOINTS {
                         break;

@@ -148,7 +148,8 @@ impl Service {
     }
 
     async fn submit(&self, caller: &Caller, drafts: Vec<Draft>, atomic: bool) -> Result<Vec<Result<Accepted>>> {
-        let submission = Submission { drafts, atomic, credential: caller.credential().cloned() };
+        let submission =
+            Submission { drafts, atomic, credential: caller.credential().cloned(), address: caller.address };
         let results = self.engine.publish(submission).await.map_err(|refusal| match refusal {
             Refusal::Revoked => bad_key(),
             Refusal::Rejected { index, why } => self.explain(caller, why).at_index(index),

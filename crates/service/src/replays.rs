@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sealpost_engine::count_replay;
-use sealpost_model::{EndpointId, Right, ReplayId, ReplayStatus, Seq, Timestamp, Which};
+use sealpost_model::{EndpointId, ReplayId, ReplayStatus, Right, Seq, Timestamp, Which};
 use sealpost_store::{self as store, Keyset, SortValue, Tx};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -90,8 +90,10 @@ fn find(tx: &mut Tx<'_>, caller: &Caller, id: ReplayId) -> Result<(store::Replay
     caller.require(Right::ManageWebhooks)?;
     let replay = tx.replay(id.seq)?.filter(|found| found.id == id);
     let endpoint = replay.as_ref().map(|replay| tx.endpoint(replay.endpoint)).transpose()?.flatten();
-    let found = replay.zip(endpoint.filter(|it| caller.sees(it.workspace.as_deref()))).ok_or_else(|| Error::not_found("replay"))?;
- caller.require_in(Right::ManageWebhooks, found.1.workspace.as_deref()).map(|()| found)
+    let found = replay
+        .zip(endpoint.filter(|it| caller.sees(it.workspace.as_deref())))
+        .ok_or_else(|| Error::not_found("replay"))?;
+    caller.require_in(Right::ManageWebhooks, found.1.workspace.as_deref()).map(|()| found)
 }
 
 impl Service {
@@ -103,7 +105,7 @@ impl Service {
                 return Err(Error::invalid("until", "give a time after `since`."));
             }
             let types = new.types.map(|it| endpoints::subscription(&work.snapshot(), "types", it.0, endpoint.scope()));
-            let latest = now + Duration::from_millis(1);
+            let latest = work.tx.latest_time() + Duration::from_millis(1);
             let replay = store::Replay {
                 id: ReplayId::new(work.tx.next_seq(), rand::random()),
                 endpoint: endpoint_id.seq,

@@ -112,7 +112,7 @@ impl Service {
         let marking = self.engine.change(move |work| {
             let old = work.tx.workspace(&id)?.ok_or_else(|| Error::not_found("workspace"))?;
             let new = store::Workspace {
-                deleted_at: old.deleted_at.or(Some(work.tx.now)),
+                deleted_at: old.deleted_at.or(Some(work.tx.latest_time())),
                 purge: old.purge || purge,
                 ..old.clone()
             };

@@ -75,6 +75,11 @@ impl WriteTx<'_, '_> {
         self.head
     }
 
+    /// Now, or later where a node whose clock is ahead has stored something: no stored event was accepted after it.
+    pub fn latest_time(&self) -> Timestamp {
+        self.now.max(self.head.last_seq.time())
+    }
+
     pub fn next_seq(&mut self) -> Seq {
         self.head.last_seq = self.head.last_seq.next(self.now);
         self.head.clock_lead_ms = self.head.clock_lead_ms.max(self.head.last_seq.time().0 - self.now.0);

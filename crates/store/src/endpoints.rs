@@ -134,10 +134,11 @@ impl Tx<'_> {
 
     pub fn endpoints(&mut self, filter: &EndpointFilter, sort: EndpointSort, page: &Keyset) -> Result<Vec<Endpoint>> {
         // A line break ends the name.
- let search = filter.search.as_deref().map(|text| containing(text) + if filter.names_only { "\n%" } else { "" });
- let state = format!(
-"CASE WHEN enabled = 0 THEN 2 ELSE (SELECT count(*) FROM health WHERE endpoint = seq AND since + {} <= last_failure_at) END",
- FAILING_AFTER.as_millis());
+        let search = filter.search.as_deref().map(|text| containing(text) + if filter.names_only { "\n%" } else { "" });
+        let state = format!(
+            "CASE WHEN enabled = 0 THEN 2 ELSE (SELECT count(*) FROM health WHERE endpoint = seq AND since + {} <= last_failure_at) END",
+            FAILING_AFTER.as_millis()
+        );
         let mut conditions = Conditions::default();
         conditions.and("deleted_at IS NULL", []);
         conditions.and_some("workspace = ?", filter.workspace.as_ref());
@@ -153,8 +154,8 @@ impl Tx<'_> {
             EndpointSort::Name => &["name", "seq"],
             EndpointSort::Url => &["url", "seq"],
             EndpointSort::Enabled => &["enabled", "seq"],
- EndpointSort::TypeCount => &["type_count", "seq"],
- EndpointSort::State => &[&state, "seq"],
+            EndpointSort::TypeCount => &["type_count", "seq"],
+            EndpointSort::State => &[&state, "seq"],
         };
         let order = page.apply(columns, &mut conditions);
         self.all(&format!("SELECT {COLUMNS} FROM endpoints {conditions} {order}"), &conditions.parameters, read)
@@ -194,11 +195,14 @@ impl WriteTx<'_, '_> {
             endpoint.disabled.map(|(why, _)| why),
             endpoint.disabled.map(|(_, at)| at),
             &search_text,
- endpoint.event_types.len(),
+            endpoint.event_types.len(),
         ];
         let marks: Vec<_> = (1..=row.len()).map(|number| format!("?{number}")).collect();
         self.execute("DELETE FROM endpoints WHERE seq = ?1", &row[..1])?;
-        self.execute(&format!("INSERT INTO endpoints ({COLUMNS}, search_text, type_count) VALUES ({})", marks.join(", ")), &row)?;
+        self.execute(
+            &format!("INSERT INTO endpoints ({COLUMNS}, search_text, type_count) VALUES ({})", marks.join(", ")),
+            &row,
+        )?;
         self.record(Change::Endpoint(endpoint.id.seq))
     }
 }

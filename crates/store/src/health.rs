@@ -9,7 +9,7 @@ const HOUR_MS: i64 = 3_600_000;
 const DAY_HOURS: usize = 24;
 
 fn hours_of_day(now: Timestamp) -> impl Iterator<Item = i64> {
- (0..DAY_HOURS as i64).rev().map(move |back| now.0 / HOUR_MS - back)
+    (0..DAY_HOURS as i64).rev().map(move |back| now.0 / HOUR_MS - back)
 }
 
 /// Sums over an endpoint's attempts.
@@ -87,9 +87,17 @@ impl Tx<'_> {
                  duration_ms = rollups.duration_ms + excluded.duration_ms,
                  first_attempts = rollups.first_attempts + excluded.first_attempts,
                  delay_ms = rollups.delay_ms + excluded.delay_ms",
-            totals
-                .into_iter()
-                .map(|(seq, sum)| values![now.0 / HOUR_MS, seq, sum.attempts, sum.successes, sum.duration_ms, sum.first_attempts, sum.delay_ms]),
+            totals.into_iter().map(|(seq, sum)| {
+                values![
+                    now.0 / HOUR_MS,
+                    seq,
+                    sum.attempts,
+                    sum.successes,
+                    sum.duration_ms,
+                    sum.first_attempts,
+                    sum.delay_ms
+                ]
+            }),
         )
     }
 
@@ -104,7 +112,8 @@ impl Tx<'_> {
     /// Over these endpoints or all, for each of those hours in turn, with its start.
     pub fn totals_by_hour(&mut self, endpoints: Option<&[Seq]>, now: Timestamp) -> Result<Vec<(Timestamp, Totals)>> {
         let mut hours: Vec<_> = hours_of_day(now).map(|hour| (Timestamp(hour * HOUR_MS), Totals::default())).collect();
-        let ranges = endpoints.map_or(vec![(Seq(i64::MIN), Seq(-1))], |some| some.iter().map(|seq| (*seq, *seq)).collect());
+        let ranges =
+            endpoints.map_or(vec![(Seq(i64::MIN), Seq(-1))], |some| some.iter().map(|seq| (*seq, *seq)).collect());
         self.rollups_of_day(&ranges, now)?.into_iter().for_each(|(index, sum)| hours[index % DAY_HOURS].1 += sum);
         Ok(hours)
     }
@@ -137,7 +146,7 @@ impl std::ops::AddAssign for Totals {
         self.attempts += more.attempts;
         self.successes += more.successes;
         self.duration_ms += more.duration_ms;
- self.first_attempts += more.first_attempts;
- self.delay_ms += more.delay_ms;
+        self.first_attempts += more.first_attempts;
+        self.delay_ms += more.delay_ms;
     }
 }

@@ -60,8 +60,8 @@ pub struct Outcome {
     pub requested: bool,
     /// The receiver wants no more.
     pub gone: bool,
-    /// The delivery is a test or a notice.
-    pub built_in: bool,
+    /// A failure says nothing of the endpoint's health: it was a test's, a notice's or a former URL's.
+    pub excused: bool,
     /// For a first attempt that waited its turn, how long after it was due it started.
     pub delay: Option<Duration>,
 }

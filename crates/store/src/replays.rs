@@ -34,6 +34,7 @@ pub struct Candidate {
     pub instance_scope: bool,
     /// It is no test and no notice about this endpoint, and still has its data.
     pub sendable: bool,
+    /// `Pending` too where another replay or a person has dealt with the delivery since this replay was asked for.
     pub status: Option<Status>,
 }
 
@@ -92,10 +93,15 @@ impl Tx<'_> {
         // Later events were routed as they came, and would keep a replay from ending.
         conditions.and("e.seq + 0 < ?", values![replay.id.seq]);
         self.narrow_to(Period { since: None, until: Some(replay.until) }, "e.seq", "e.created_at", &mut conditions)?;
+        let dealt_with = format!(
+            "d.version > 0 AND d.changed_at > {} AND coalesce(d.error_code, '') <> 'expired'",
+            replay.created_at.0
+        );
         let sql = format!(
             "SELECT e.seq, e.type, e.created_at, e.deliver_at, length(e.data), e.instance_scope,
                  CASE WHEN e.test = 0 AND length(e.data) > 0 AND coalesce(e.concerns, 0) <> ?1 THEN 1 ELSE 0 END,
-                 (SELECT d.status FROM deliveries d WHERE d.event = e.seq AND d.endpoint = ?1)
+                 (SELECT CASE WHEN {dealt_with} THEN 0 ELSE d.status END FROM deliveries d
+                  WHERE d.event = e.seq AND d.endpoint = ?1)
              FROM events e {conditions} ORDER BY e.seq LIMIT {limit}"
         );
         self.all(&sql, &conditions.parameters, |row| {

@@ -10,7 +10,8 @@ pub(crate) fn read_key(row: &mut Row<'_>) -> Result<DeliveryKey> {
 }
 
 const UNFINISHED: &str = "status + 0 < 3";
-const WAITING_STATUS: &str = "status = CASE WHEN attempt_count = 0 THEN 0 ELSE 2 END";
+const WAITING: &str =
+    "status = CASE WHEN attempt_count = 0 THEN 0 ELSE 2 END, error_code = nullif(error_code, 'expired')";
 
 impl Tx<'_> {
     /// Up to `limit` of an endpoint's unfinished deliveries.
@@ -23,20 +24,24 @@ impl Tx<'_> {
         self.queued_where("due_at > ?2 AND status + 0 = 0", endpoint, after, limit)
     }
 
-    /// Those that have been waiting for a retry since `since` or longer, and are not due at `now`.
+    /// Looks at the `limit` that are due after `after`, and gives those that have been waiting for a retry since `since`
+    /// or longer. Where there may be more, it also gives the last that it looked at.
     pub fn backing_off(
         &mut self,
         endpoint: Seq,
         since: Timestamp,
-        now: Timestamp,
+        after: Due,
         limit: usize,
-    ) -> Result<Vec<DeliveryKey>> {
-        self.queued_where(
-            &format!("due_at > ?2 AND status + 0 = 2 AND changed_at <= {}", since.0),
-            endpoint,
-            now,
-            limit,
-        )
+    ) -> Result<(Vec<DeliveryKey>, Option<Due>)> {
+        let found: Vec<(Due, bool)> = self.all(
+            "SELECT due_at, event, CASE WHEN status = 2 AND changed_at <= ?4 THEN 1 ELSE 0 END FROM deliveries
+             WHERE endpoint = ?1 AND due_at IS NOT NULL AND (due_at, event) > (?2, ?3) ORDER BY due_at, event LIMIT ?5",
+            &values![endpoint, after.at, after.event, since, limit],
+            |row| Ok((Due { at: row.take()?, event: row.take()? }, row.take()?)),
+        )?;
+        let waiting =
+            found.iter().filter(|(_, waits)| *waits).map(|(due, _)| DeliveryKey { event: due.event, endpoint });
+        Ok((waiting.collect(), found.get(limit - 1).map(|(due, _)| *due)))
     }
 
     /// Those that were first due before `before`.
@@ -106,7 +111,7 @@ impl WriteTx<'_, '_> {
 
     /// Gives finished deliveries a fresh allowance of attempts.
     pub fn reopen(&mut self, deliveries: &[(DeliveryKey, Timestamp)]) -> Result<()> {
-        let changes = format!("{WAITING_STATUS}, due_at = ?4, opened_at = ?4, spent = 0, once = 0");
+        let changes = format!("{WAITING}, due_at = ?4, opened_at = ?4, spent = 0, once = 0");
         self.amend_with(
             deliveries.iter().map(|(key, due_at)| (*key, Value::from(*due_at))),
             &changes,
@@ -117,7 +122,7 @@ impl WriteTx<'_, '_> {
     /// Asks for one more attempt, ahead of the queue. A finished delivery gets no other.
     pub fn request_attempt(&mut self, delivery: DeliveryKey) -> Result<()> {
         let changes = format!(
-            "{WAITING_STATUS}, due_at = {}, opened_at = ?3, requested = requested + 1,
+            "{WAITING}, due_at = {}, opened_at = ?3, requested = requested + 1,
              once = CASE WHEN {UNFINISHED} THEN once ELSE 1 END",
             Due::MANUAL_RETRY.0
         );

@@ -17,15 +17,29 @@ pub struct Prunable {
     pub events: usize,
 }
 
+/// What removing an event costs, in rows: its deliveries and the pages of its data count too.
+const WEIGHT: &str = "(2 + deliveries + length(data) / 4096) / 2";
+
+/// The first of the weighed events that make up `limit`, and at least one.
+fn first_slice<T>(weighed: Vec<(usize, T)>, limit: usize) -> Vec<T> {
+    let mut total = 0;
+    let fits = |(weight, _): &(usize, T)| {
+        total += weight;
+        total == *weight || total <= limit
+    };
+    weighed.into_iter().take_while(fits).map(|(_, event)| event).collect()
+}
+
 impl Tx<'_> {
-    /// Looks at up to `limit` events after `after`. One can go where it, and the end of each delivery, is before `before`.
+    /// Looks at a slice of the events after `after`. One can go where it, and the end of each delivery, is before `before`.
     pub fn prunable(&mut self, after: Seq, before: Timestamp, limit: usize) -> Result<Prunable> {
-        let sql =
-            "SELECT seq, tags, coalesce(deliver_at, 0) FROM events WHERE seq > ?1 AND seq < ?2 ORDER BY seq LIMIT ?3";
-        let events: Vec<(Seq, Vec<String>, Timestamp)> =
-            self.all(sql, &values![after, Seq::first_at(before), limit], |row| {
-                Ok((row.take()?, split_lines(row.take()?), row.take()?))
-            })?;
+        let sql = format!(
+            "SELECT {WEIGHT}, seq, tags, coalesce(deliver_at, 0) FROM events WHERE seq > ?1 AND seq < ?2 ORDER BY seq LIMIT ?3"
+        );
+        let weighed = self.all(&sql, &values![after, Seq::first_at(before), limit], |row| {
+            Ok((row.take()?, (row.take()?, split_lines(row.take()?), row.take()?)))
+        })?;
+        let events: Vec<(Seq, Vec<String>, Timestamp)> = first_slice(weighed, limit);
         let Some(&(last, ..)) = events.last() else { return Ok(Prunable::default()) };
         let held: Vec<Seq> = self.all(
             "SELECT event FROM deliveries WHERE event > ?1 AND event <= ?2 AND (status + 0 < 3 OR changed_at >= ?3) ORDER BY event",
@@ -47,14 +61,15 @@ impl Tx<'_> {
         Ok(found)
     }
 
-    /// Up to `limit` of a workspace's events with this tag, after `after`.
+    /// A slice of a workspace's events with this tag, after `after`, each with whether it is of instance scope.
     pub fn tagged_events(&mut self, workspace: &str, tag: &str, after: Seq, limit: usize) -> Result<Vec<(Seq, bool)>> {
-        self.all(
-            "SELECT seq, instance_scope FROM event_tags CROSS JOIN events
-             WHERE tag = ?2 AND event > ?3 AND seq = event AND workspace || '' = ?1 ORDER BY event LIMIT ?4",
-            &values![workspace, tag, after, limit],
-            |row| Ok((row.take()?, row.take()?)),
-        )
+        let sql = format!(
+            "SELECT {WEIGHT}, seq, instance_scope FROM event_tags CROSS JOIN events
+             WHERE tag = ?2 AND event > ?3 AND seq = event AND workspace || '' = ?1 ORDER BY event LIMIT ?4"
+        );
+        let weighed = self
+            .all(&sql, &values![workspace, tag, after, limit], |row| Ok((row.take()?, (row.take()?, row.take()?))))?;
+        Ok(first_slice(weighed, limit))
     }
 
     /// Whether the endpoint has an unfinished delivery of one of the workspace's own events that was due by `by`.
@@ -103,6 +118,12 @@ impl WriteTx<'_, '_> {
     /// Erases some of a workspace that is being deleted, and says whether it is now gone.
     pub fn erase_workspace(&mut self, id: &str, limit: usize) -> Result<bool> {
         self.lock_queue();
+        // Otherwise they would go on sending until their turn to be erased came.
+        let sql = "SELECT seq FROM endpoints WHERE workspace = ?1 AND enabled = 1";
+        for endpoint in self.all(sql, &values![id], |row| row.take::<Seq>())? {
+            self.execute("UPDATE endpoints SET enabled = 0 WHERE seq = ?1", &values![endpoint])?;
+            self.record(Change::Endpoint(endpoint))?;
+        }
         let mut room = limit;
         for endpoint in self.endpoints_of(id)? {
             let sql = "SELECT event, endpoint FROM deliveries WHERE endpoint = ?1 ORDER BY event LIMIT ?2";
@@ -131,9 +152,13 @@ impl WriteTx<'_, '_> {
     /// An instance endpoint's history is its own, so an event that it has a delivery of stays, as an empty shell. Events
     /// of instance scope stay whole. Says whether there were any others.
     fn disown_events(&mut self, workspace: &str, limit: usize) -> Result<bool> {
-        let sql = "SELECT seq, tags FROM events WHERE workspace = ?1 AND instance_scope = 0 ORDER BY seq LIMIT ?2";
-        let found =
-            self.all(sql, &values![workspace, limit], |row| Ok((row.take::<Seq>()?, split_lines(row.take()?))))?;
+        let sql = format!(
+            "SELECT {WEIGHT}, seq, tags FROM events WHERE workspace = ?1 AND instance_scope = 0 ORDER BY seq LIMIT ?2"
+        );
+        let weighed = self.all(&sql, &values![workspace, limit], |row| {
+            Ok((row.take()?, (row.take::<Seq>()?, split_lines(row.take()?))))
+        })?;
+        let found = first_slice(weighed, limit);
         let events: Vec<_> = found.iter().map(|(seq, _)| *seq).collect();
         let tags: Vec<_> =
             found.into_iter().flat_map(|(seq, tags)| tags.into_iter().map(move |tag| (tag, seq))).collect();

@@ -49,7 +49,9 @@ impl Tx<'_> {
     }
 
     pub fn members(&mut self, workspace: &str) -> Result<Vec<(User, WorkspaceRole)>> {
-        let sql = format!("SELECT {COLUMNS}, members.role FROM members CROSS JOIN users WHERE workspace = ?1 AND seq = member");
+        let sql = format!(
+            "SELECT {COLUMNS}, members.role FROM members CROSS JOIN users WHERE workspace = ?1 AND seq = member"
+        );
         self.all(&sql, &values![workspace], |row| Ok((read(row)?, row.take()?)))
     }
 }

@@ -44,7 +44,11 @@ pub async fn sign_out(State(app): State<App>, Call(service, caller): Call) -> Re
 /// Your other sessions end, and the cookie is replaced.
 #[utoipa::path(put, path = "/api/v1/password", tag = "Access", operation_id = "change_password",
     request_body = PasswordChange, responses((status = 204, description = "Changed.")))]
-pub async fn change_password(State(app): State<App>, Call(service, caller): Call, Body(change): Body<PasswordChange>) -> Reply<Response> {
+pub async fn change_password(
+    State(app): State<App>,
+    Call(service, caller): Call,
+    Body(change): Body<PasswordChange>,
+) -> Reply<Response> {
     Ok(with_session(&app, Some(&service.change_password(&caller, change).await?)))
 }
 
@@ -69,7 +73,11 @@ pub async fn create_user(Call(service, caller): Call, Body(new): Body<NewUser>) 
 /// Only an owner makes or removes an owner, and the last one stays.
 #[utoipa::path(patch, path = "/api/v1/users/{id}", tag = "Access", operation_id = "update_user", params(("id" = UserId, Path)),
     request_body = UserChanges, responses((status = 200, description = "Changed.", body = User)))]
-pub async fn update_user(Call(service, caller): Call, Id(id): Id<UserId>, Body(changes): Body<UserChanges>) -> Reply<Json<User>> {
+pub async fn update_user(
+    Call(service, caller): Call,
+    Id(id): Id<UserId>,
+    Body(changes): Body<UserChanges>,
+) -> Reply<Json<User>> {
     Ok(Json(service.update_user(&caller, id, changes).await?))
 }
 

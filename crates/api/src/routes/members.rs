@@ -15,7 +15,11 @@ use crate::respond::{Reply, created};
 /// For a signed-in owner or admin, of the workspace or the instance, as are the other routes for members.
 #[utoipa::path(get, path = "/api/v1/workspaces/{id}/members", tag = "Access", operation_id = "list_members",
     params(("id" = String, Path), ListQuery), responses((status = 200, description = "A page of members.", body = Page<Member>)))]
-pub async fn list(Call(service, caller): Call, Id(id): Id<String>, Query(query): Query<ListQuery>) -> Reply<Json<Page<Member>>> {
+pub async fn list(
+    Call(service, caller): Call,
+    Id(id): Id<String>,
+    Query(query): Query<ListQuery>,
+) -> Reply<Json<Page<Member>>> {
     Ok(Json(service.members(&caller, id, query).await?))
 }
 
@@ -32,7 +36,11 @@ pub async fn invite(Call(service, caller): Call, Id(id): Id<String>, Body(new): 
 #[utoipa::path(put, path = "/api/v1/workspaces/{id}/members/{user_id}", tag = "Access", operation_id = "save_member",
     params(("id" = String, Path), ("user_id" = UserId, Path)), request_body = Membership,
     responses((status = 200, description = "Saved.", body = Member)))]
-pub async fn save(Call(service, caller): Call, Ids(id, user): Ids<UserId>, Body(membership): Body<Membership>) -> Reply<Json<Member>> {
+pub async fn save(
+    Call(service, caller): Call,
+    Ids(id, user): Ids<UserId>,
+    Body(membership): Body<Membership>,
+) -> Reply<Json<Member>> {
     Ok(Json(service.save_member(&caller, id, user, membership).await?))
 }
 
@@ -48,7 +56,11 @@ pub async fn remove(Call(service, caller): Call, Ids(id, user): Ids<UserId>) -> 
 /// It signs a customer in to this workspace's webhook pages, once, within ten minutes. Needs `provision`.
 #[utoipa::path(post, path = "/api/v1/workspaces/{id}/portal-links", tag = "Access", operation_id = "create_portal_link",
     params(("id" = String, Path)), request_body = NewPortalLink, responses((status = 201, description = "Made.", body = PortalLink)))]
-pub async fn create_portal_link(Call(service, caller): Call, Id(id): Id<String>, Body(new): Body<NewPortalLink>) -> Reply<Response> {
+pub async fn create_portal_link(
+    Call(service, caller): Call,
+    Id(id): Id<String>,
+    Body(new): Body<NewPortalLink>,
+) -> Reply<Response> {
     Ok(created(service.create_portal_link(&caller, id, new).await?))
 }
 

@@ -1,7 +1,6 @@
 //! Every route. The OpenAPI description is generated from the same registrations.
 
 mod access;
-mod members;
 mod audit;
 mod deliveries;
 mod endpoints;
@@ -9,6 +8,7 @@ mod erasure;
 mod event_types;
 mod events;
 mod health;
+mod members;
 mod publish;
 mod replays;
 mod simulate;
@@ -68,7 +68,7 @@ pub fn router(app: App, pages: Router) -> Router {
         .route("/api/{*rest}", any(async || refuse(Code::NotFound, "There is no such route. /api/docs/v1 lists them.")))
         .method_not_allowed_fallback(async || refuse(Code::MethodNotAllowed, "This route takes other methods."))
         .with_state(app)
-.merge(pages)
+        .merge(pages)
 }
 
 fn refuse(code: Code, detail: &str) -> Failure {

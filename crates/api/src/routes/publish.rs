@@ -1,7 +1,7 @@
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
-use axum::response::Response;
 use axum::http::request::Parts;
+use axum::response::Response;
 use sealpost_model::{Right, limits};
 use sealpost_service::publish::{Accepted, BatchAccepted, NewBatch, NewEvent};
 use sealpost_service::{Caller, Code, Error, Result, json};
@@ -49,7 +49,8 @@ pub async fn publish_batch(State(app): State<App>, request: Request) -> Reply<Re
 }
 
 async fn publisher(app: &App, parts: &Parts) -> Result<Caller> {
-    if let Some(caller) = bearer(&parts.headers).and_then(|key| app.service.known_publisher(key)) {
+    if let Some(mut caller) = bearer(&parts.headers).and_then(|key| app.service.known_publisher(key)) {
+        caller.address = app.client(parts);
         return Ok(caller);
     }
     let caller = Box::pin(app.required_caller(parts)).await?;

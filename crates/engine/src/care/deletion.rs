@@ -1,9 +1,12 @@
 //! A deleted workspace is erased once what was on its way has arrived.
 
+use std::time::Instant;
+
 use sealpost_model::{Seq, Timestamp};
 use sealpost_store::{Result, Workspace};
+use tokio::time::sleep;
 
-use super::SLICE_ROWS;
+use super::{REST_FACTOR, SLICE_ROWS};
 use crate::{Engine, Work};
 
 impl Engine {
@@ -12,10 +15,11 @@ impl Engine {
             return Ok(());
         }
         let closing: Vec<_> = self.snapshot().closing().map(String::from).collect();
+        let mut result = Ok(());
         for id in closing {
-            self.finish_deletion(id).await?;
+            result = result.and(self.finish_deletion(id).await);
         }
-        Ok(())
+        result
     }
 
     /// Does all that can be done now towards erasing a workspace that is marked as deleted.
@@ -23,7 +27,10 @@ impl Engine {
         let wanted = id.clone();
         let found = self.read(move |tx| tx.workspace(&wanted)).await?;
         let Some(Workspace { deleted_at: Some(deleted_at), purge, .. }) = found else { return Ok(()) };
+        let started = Instant::now();
         if !purge && self.still_sends(&id, deleted_at).await? {
+            // Finding out may have taken a search of an instance endpoint's whole backlog.
+            sleep(started.elapsed() * REST_FACTOR).await;
             return Ok(());
         }
         loop {

@@ -4,6 +4,7 @@
 
 mod deletion;
 mod expiry;
+mod recovery;
 mod rekey;
 mod replay;
 mod retention;
@@ -141,10 +142,11 @@ impl Engine {
     {
         let timed = self.change(|unit| {
             let started = Instant::now();
-            work(unit).map(|result| (result, started.elapsed()))
+            work(unit).map(|result| (result, started))
         });
-        let (result, took) = timed.await?;
-        sleep(took * REST_FACTOR).await;
+        // The commit counts too: PostgreSQL does most of the writing only then.
+        let (result, started) = timed.await?;
+        sleep(started.elapsed() * REST_FACTOR).await;
         Ok(result)
     }
 
@@ -164,33 +166,6 @@ impl Engine {
             self.slice(move |work| work.take_turns(&some)).await?;
         }
         Ok(())
-    }
-
-    async fn hasten_retries(&self) -> Result<()> {
-        let all = self.read(|tx| tx.all_health()).await?;
-        for (endpoint, _) in all.into_iter().filter(|(_, health)| health.recovered_at.is_some()) {
-            while !self.slice(move |work| work.hasten(endpoint)).await? {}
-        }
-        Ok(())
-    }
-}
-
-impl Work<'_, '_, '_> {
-    /// Makes a slice of a recovered endpoint's waiting retries due, and says whether that was the last.
-    pub fn hasten(&mut self, endpoint: Seq) -> Result<bool> {
-        self.tx.lock_queue();
-        let Some((_, mut health)) = self.tx.health_of([endpoint])?.pop() else { return Ok(true) };
-        let Some(at) = health.recovered_at.take() else { return Ok(true) };
-        let now = self.tx.now;
-        let waiting = self.tx.backing_off(endpoint, at, now, SLICE_ROWS)?;
-        let last = waiting.len() < SLICE_ROWS;
-        self.tx.hasten(&waiting)?;
-        if last {
-            self.tx.save_health(&[(endpoint, health)])?;
-        } else {
-            self.node.nudges.recoveries.notify_one();
-        }
-        Ok(last)
     }
 }
 

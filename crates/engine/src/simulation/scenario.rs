@@ -218,7 +218,7 @@ fn publish(server: &Server, endpoint: usize, events: usize, world: &mut World) {
         data: vec![b'1'; bytes],
         ..Draft::default()
     };
-    let submission = Submission { drafts: (0..events).map(draft).collect(), atomic: true, credential: None };
+    let submission = Submission { drafts: (0..events).map(draft).collect(), atomic: true, ..Submission::default() };
     let answers = world.call(|store| server.node.transact(store, |work| work.accept(vec![submission])));
     for answer in answers.into_iter().flatten() {
         world.ledger.receipts.extend(answer.unwrap().into_iter().map(Result::unwrap));

@@ -72,7 +72,7 @@ impl Solo {
     pub fn publish(&mut self) -> Seq {
         let (workspace, event_type) = (Some(WORKSPACE.into()), EVENT_TYPE.into());
         let drafts = vec![Draft { workspace, event_type, data: b"1".into(), ..Draft::default() }];
-        let submission = Submission { drafts, atomic: true, credential: None };
+        let submission = Submission { drafts, atomic: true, ..Submission::default() };
         let mut answers = self.node.transact(&mut self.world.connection, |work| work.accept(vec![submission])).unwrap();
         answers.remove(0).unwrap().remove(0).unwrap().id.seq
     }

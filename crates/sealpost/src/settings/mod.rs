@@ -13,9 +13,9 @@ mod tests;
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use ipnet::IpNet;
-use sealpost_egress::Proxy;
 use sealpost_api::Site;
 use sealpost_dashboard::Colour;
+use sealpost_egress::Proxy;
 use sealpost_engine::MasterKey;
 use sealpost_signature::{Brand, Format};
 use sealpost_store::DatabaseUrl;

@@ -106,7 +106,8 @@ async fn the_list_and_the_export_take_the_same_filters() {
     let all = server.audit("").await;
     assert_eq!(all.len(), 264);
     let middle = &all[130];
-    let filters: [(String, &dyn Fn(&Value) -> bool); 7] = [
+    type Test<'a> = &'a dyn Fn(&Value) -> bool;
+    let filters: [(String, Test<'_>); 7] = [
         (String::new(), &|_| true),
         ("workspace=w1".into(), &|it| it["workspace"] == "w1"),
         ("actor=key:second".into(), &|it| it["actor"] == "key:second"),

@@ -110,3 +110,34 @@ async fn a_delivery_that_stays_unfinished_expires_and_can_be_replayed() {
     server.delivery_in("succeeded", &format!("{}&{}", to(&failing), of(&id))).await;
     assert_eq!(column(&server.deliveries(&of(&scheduled)).await, "status"), json!(["pending", "pending"]));
 }
+
+#[tokio::test]
+async fn the_answer_of_a_url_that_was_replaced_meanwhile_costs_nothing() {
+    let (server, gate) = (TestServer::with(&[ONE_ATTEMPT, NO_TIMEOUT, LATE_RETRIES]).await, Gate::closed());
+    let (old, endpoint) = server.add_receiver(Reply::status(410).held_by(&gate), json!({})).await;
+    server.publish().await;
+    old.next().await;
+
+    server.patch(&endpoint_route(&endpoint), json!({"url": server.receiver.url("/new")})).await.json(200);
+    gate.open();
+
+    let delivery = server.finished_delivery("").await;
+    assert_eq!(column(delivery.list("attempts"), "response_status"), json!([410, 204]));
+    assert_eq!(server.shown(&endpoint).await["enabled"], true);
+}
+
+#[tokio::test]
+async fn a_new_url_finds_the_retries_behind_many_scheduled_events() {
+    let server = TestServer::with(&[LATE_RETRIES, ("WEBHOOK_SWEEP_SECONDS", NEVER)]).await;
+    let (_old, endpoint) = server.add_receiver(Reply::status(500), json!({})).await;
+    for _ in 0..3 {
+        server.publish_many(900, json!({"deliver_at": from_now(200)})).await;
+    }
+    let id = server.publish().await;
+    server.delivery_in("retrying", &of(&id)).await;
+
+    server.patch(&endpoint_route(&endpoint), json!({"url": server.receiver.url("/new")})).await.json(200);
+
+    server.delivery_in("succeeded", &of(&id)).await;
+    assert_eq!(server.receiver.request_count(), 1);
+}

@@ -80,13 +80,13 @@ async fn failed_deliveries_make_one_notice_a_minute_and_a_notices_own_failure_ma
 }
 
 #[tokio::test]
-async fn a_410_to_a_notice_makes_no_further_notice() {
+async fn a_410_to_a_notice_disables_but_is_not_told_as_a_failed_delivery() {
     let server = TestServer::with(&[ONE_ATTEMPT]).await;
     let (_gone, watcher) = server.add_receiver(Reply::status(410), watching(json!({}))).await;
     server.receiver.reply(Reply::status(500));
     server.deliver_to(json!({})).await;
     eventually(async || server.shown(&watcher).await, |it| it["enabled"] == false).await;
-    assert_eq!(sorted_column(&server.items("/events").await, "type"), [EVENT_TYPE, FAILED]);
+    assert_eq!(sorted_column(&server.items("/events").await, "type"), [EVENT_TYPE, FAILED, DISABLED]);
 }
 
 #[tokio::test]

@@ -42,3 +42,14 @@ async fn the_list_pages_without_gaps_or_repeats() {
     assert_eq!(sorted_column(&server.items("/workspaces?limit=2").await, "id"), [WORKSPACE, "b", "c", "d", "e"]);
     server.get("/workspaces").await.json(200).assert_has(json!({"next_cursor": null}));
 }
+
+#[tokio::test]
+async fn a_search_finds_a_part_of_the_id_or_name_in_any_case() {
+    let server = TestServer::start().await;
+    for (id, name) in [("b", "Große Äpfel"), ("c", "äpfel 100%"), ("Pears", "")] {
+        server.put(&format!("/workspaces/{id}"), json!({"name": name})).await.json(201);
+    }
+    for (search, found) in [("%C3%84PF", &["b", "c"][..]), ("pear", &["Pears"]), ("%25", &["c"]), ("plum", &[])] {
+        assert_eq!(sorted_column(&server.items(&format!("/workspaces?limit=1&q={search}")).await, "id"), found);
+    }
+}

@@ -149,8 +149,11 @@ impl Service {
         self.engine
             .read(move |tx| {
                 let delivery = find(tx, &caller, id)?;
-                let attempts: Vec<_> =
-                    tx.attempts(delivery.row.key)?.into_iter().map(|attempt| show(attempt, &caller, delivery.workspace.as_deref(), show_payloads)).collect();
+                let attempts: Vec<_> = tx
+                    .attempts(delivery.row.key)?
+                    .into_iter()
+                    .map(|attempt| show(attempt, &caller, delivery.workspace.as_deref(), show_payloads))
+                    .collect();
                 let error_detail = match delivery.row.error_code {
                     Some(ErrorCode::Expired) => Some(EXPIRED.into()),
                     code => code.and(attempts.last()).and_then(|last| last.error_detail.clone()),
@@ -162,8 +165,11 @@ impl Service {
 }
 
 pub(crate) fn find(tx: &mut Tx<'_>, caller: &Caller, id: DeliveryId) -> Result<store::Delivery> {
-    let found = tx.delivery(id)?.filter(|found| caller.sees(found.workspace.as_deref())).ok_or_else(|| Error::not_found("delivery"))?;
- caller.require_in(Right::ReadOutcomes, found.workspace.as_deref()).map(|()| found)
+    let found = tx
+        .delivery(id)?
+        .filter(|found| caller.sees(found.workspace.as_deref()))
+        .ok_or_else(|| Error::not_found("delivery"))?;
+    caller.require_in(Right::ReadOutcomes, found.workspace.as_deref()).map(|()| found)
 }
 
 fn show(attempt: store::Attempt, caller: &Caller, owner: Option<&str>, show_payloads: bool) -> Attempt {
@@ -179,7 +185,8 @@ fn filter(tx: &mut Tx<'_>, caller: &Caller, query: DeliveryQuery) -> Result<Deli
     let mut endpoints = None;
     if let Some(id) = query.endpoint {
         let found = tx.endpoint(id.seq)?.filter(|found| found.id == id && caller.sees(found.workspace.as_deref()));
-        caller.require_in(Right::ReadOutcomes, found.ok_or_else(|| Error::not_found("endpoint"))?.workspace.as_deref())?;
+        caller
+            .require_in(Right::ReadOutcomes, found.ok_or_else(|| Error::not_found("endpoint"))?.workspace.as_deref())?;
         endpoints = Some(vec![id.seq]);
     }
     let mut owners = Vec::new();

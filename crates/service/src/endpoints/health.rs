@@ -46,7 +46,8 @@ pub struct EndpointHealth {
 
 /// As the caller may see them.
 pub(crate) fn with_health(
-    tx: &mut Tx<'_>, caller: &Caller,
+    tx: &mut Tx<'_>,
+    caller: &Caller,
     endpoints: Vec<store::Endpoint>,
     in_list: bool,
     now: Timestamp,
@@ -74,7 +75,11 @@ pub(crate) fn with_health(
             latency_ms: mean(totals.duration_ms),
         };
         let whole = Endpoint { health: Some(health), ..endpoint.into() };
- if caller.can(Right::ManageWebhooks, whole.workspace.as_deref()) { whole } else { Endpoint { url: whole.origin.clone(), contact_emails: Vec::new(), ..whole } }
+        if caller.can(Right::ManageWebhooks, whole.workspace.as_deref()) {
+            whole
+        } else {
+            Endpoint { url: whole.origin.clone(), contact_emails: Vec::new(), ..whole }
+        }
     };
     Ok(endpoints.into_iter().zip(backlogs).zip(totals).map(show).collect())
 }

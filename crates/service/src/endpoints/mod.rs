@@ -134,8 +134,9 @@ pub(crate) fn origin_of(url: &str) -> String {
 impl Service {
     pub async fn endpoint(&self, caller: &Caller, id: EndpointId) -> Result<Endpoint> {
         let (caller, now) = (caller.clone(), self.engine.now());
-        let found =
-            self.engine.read(move |tx| find_for(tx, &caller, Right::ReadWebhooks, id).and_then(|it| with_health(tx, &caller, vec![it], false, now)));
+        let found = self.engine.read(move |tx| {
+            find_for(tx, &caller, Right::ReadWebhooks, id).and_then(|it| with_health(tx, &caller, vec![it], false, now))
+        });
         found.await?.pop().ok_or_else(|| Error::not_found("endpoint"))
     }
 
@@ -154,7 +155,13 @@ impl Service {
         if names_only && matches!(paging.sort, EndpointSort::Url) {
             paging.sort = EndpointSort::Name;
         }
-        let filter = EndpointFilter { workspace, scope: query.scope, external_id: query.external_id, search: query.q, names_only };
+        let filter = EndpointFilter {
+            workspace,
+            scope: query.scope,
+            external_id: query.external_id,
+            search: query.q,
+            names_only,
+        };
         let (caller, sort, keyset, now) = (caller.clone(), paging.sort, paging.keyset.clone(), self.engine.now());
         let found = self
             .engine
@@ -169,8 +176,8 @@ impl Service {
                 EndpointSort::Name => Some(SortValue::Text(endpoint.name.clone())),
                 EndpointSort::Url => Some(SortValue::Text(endpoint.url.clone())),
                 EndpointSort::Enabled => Some(SortValue::Int(endpoint.enabled.into())),
- EndpointSort::TypeCount => Some(SortValue::Int(endpoint.event_types.len() as i64)),
- EndpointSort::State => endpoint.health.as_ref().map(|health| SortValue::Int(health.state as i64)),
+                EndpointSort::TypeCount => Some(SortValue::Int(endpoint.event_types.len() as i64)),
+                EndpointSort::State => endpoint.health.as_ref().map(|health| SortValue::Int(health.state as i64)),
             };
             first.into_iter().chain([SortValue::Int(endpoint.id.seq.0)]).collect()
         });
@@ -184,7 +191,9 @@ impl Service {
             .read(move |tx| {
                 let mut labels = HashMap::new();
                 for id in HashSet::<EndpointId>::from_iter(ids) {
-                    let found = tx.endpoint(id.seq)?.filter(|it| it.id == id && caller.can(Right::ReadWebhooks, it.workspace.as_deref()));
+                    let found = tx
+                        .endpoint(id.seq)?
+                        .filter(|it| it.id == id && caller.can(Right::ReadWebhooks, it.workspace.as_deref()));
                     labels.extend(found.map(|it| (id, if it.name.is_empty() { origin_of(&it.url) } else { it.name })));
                 }
                 Ok(labels)

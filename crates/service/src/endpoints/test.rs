@@ -45,7 +45,8 @@ impl Service {
                     route: Route::Test(id.seq),
                     ..Draft::default()
                 };
-                let answers = work.accept(vec![Submission { drafts: vec![draft], atomic: true, credential: None }])?;
+                let answers =
+                    work.accept(vec![Submission { drafts: vec![draft], atomic: true, ..Submission::default() }])?;
                 let receipt = answers.into_iter().flatten().flatten().flatten().next();
                 let event_id = receipt.ok_or_else(|| Error::not_found("endpoint"))?.id;
                 Ok(TestSent { event_id, delivery_id: DeliveryId::of(event_id, id.seq) })

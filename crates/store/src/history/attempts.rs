@@ -80,11 +80,12 @@ impl Tx<'_> {
                 ]
             }),
         )?;
-        // The event may have been erased while the attempt was open.
+        // The event or the whole workspace may have been erased while the attempt was open.
         let with_text = outcomes.iter().filter(|outcome| outcome.attempt.response_excerpt.is_some());
         self.execute_each(
             "UPDATE attempts SET response_excerpt = NULL WHERE event = ?1 AND endpoint = ?2 AND number = ?3
-                 AND (SELECT length(data) FROM events WHERE seq = ?1) = 0",
+                 AND NOT EXISTS (SELECT 1 FROM events e, deliveries d
+                                 WHERE e.seq = ?1 AND length(e.data) > 0 AND d.event = ?1 AND d.endpoint = ?2)",
             with_text
                 .map(|Outcome { delivery, attempt, .. }| values![delivery.event, delivery.endpoint, attempt.number]),
         )

@@ -1,6 +1,9 @@
 use std::sync::Arc;
 
-use sealpost_model::{InstanceRole, TokenKind, WorkspaceRole, DisabledReason, ErrorCode, ReplayStatus, Scope, Scopes, Seq, Status, Timestamp, Which};
+use sealpost_model::{
+    DisabledReason, ErrorCode, InstanceRole, ReplayStatus, Scope, Scopes, Seq, Status, Timestamp, TokenKind, Which,
+    WorkspaceRole,
+};
 use sealpost_signature::Format;
 
 use crate::{Error, Result};

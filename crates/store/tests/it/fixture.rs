@@ -163,7 +163,8 @@ pub fn outcome(delivery: DeliveryKey, number: u32, status: Status) -> Outcome {
         attempt,
         requested: false,
         gone: false,
-        built_in: false, delay: None,
+        excused: false,
+        delay: None,
     }
 }
 

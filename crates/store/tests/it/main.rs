@@ -25,4 +25,5 @@ mod migrations;
 mod outcomes;
 mod paging;
 mod queue;
+mod retention;
 mod values;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use rustix::process::Signal;
 
 use crate::harness::*;
 
@@ -75,4 +76,21 @@ async fn the_master_key_is_changed_one_node_at_a_time() {
     assert_verified(&witness.cases).await;
     cluster.sandbox.set(&[("MASTER_KEY", MASTER_KEY)]);
     cluster.sandbox.run(&["serve"]).await.failed_naming("master");
+}
+
+#[tokio::test]
+async fn a_node_that_slept_through_a_change_of_the_master_key_takes_no_endpoints() {
+    let sandbox = Sandbox::on(Store::Postgres, &[QUICK_SWEEP]).await;
+    let mut cluster = Cluster::start(sandbox, 2, 8).await;
+    cluster.nodes[1].process.signal(Signal::STOP);
+    cluster.sandbox.set(&[("MASTER_KEY", OTHER_MASTER_KEY), ("MASTER_KEY_PREVIOUS", MASTER_KEY)]);
+    cluster.nodes[0].stop().await;
+    cluster.resume(0).await;
+    eventually(async || cluster.nodes[0].audit("action=master_key.changed").await.len(), |count| *count == 1).await;
+
+    cluster.nodes[1].process.signal(Signal::CONT);
+
+    eventually(async || cluster.nodes[1].process.log(), |log| log.contains("that this node lacks")).await;
+    cluster.nodes[1].await_readiness(503).await;
+    assert_eq!(cluster.senders_of_an_event_from(0).await, [0]);
 }

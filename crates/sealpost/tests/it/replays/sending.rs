@@ -86,3 +86,24 @@ async fn neither_a_replay_nor_a_retry_connects_to_a_name_that_now_points_at_a_re
         assert_eq!(refused.connection_count() + server.receiver.connection_count(), 0);
     }
 }
+
+#[tokio::test]
+async fn two_overlapping_replays_send_once_even_what_fails_again() {
+    let server = TestServer::with(&[ONE_ATTEMPT, NO_TIMEOUT]).await;
+    server.receiver.reply(Reply::status(500));
+    let endpoint = server.add_endpoint(json!({})).await;
+    let ids = server.publish_many(300, json!({})).await;
+    server.await_deliveries(300, "status=failed").await;
+    let gate = Gate::closed();
+    server.receiver.reply(Reply::status(500).held_by(&gate));
+
+    let first = server.start_replay(&endpoint, json!({"which": "failed"})).await;
+    let second = server.start_replay(&endpoint, json!({"which": "failed"})).await;
+    await_time(jiff::Timestamp::now() + Duration::from_millis(2)).await;
+    gate.open();
+
+    assert_eq!(server.finished_replay(&first).await["deliveries"], 300);
+    assert_eq!(server.finished_replay(&second).await["deliveries"], 0);
+    server.await_deliveries(300, "status=failed").await;
+    assert_eq!(event_ids(&server.receiver.requests()[300..]), sorted(ids));
+}

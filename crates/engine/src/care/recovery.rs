@@ -1,0 +1,45 @@
+//! When an endpoint recovers, the retries that were waiting become due.
+
+use sealpost_model::{Due, Seq, Timestamp};
+use sealpost_store::Result;
+
+use super::SLICE_ROWS;
+use crate::{Engine, Work};
+
+/// How far through its endpoint's queue a recovery has come.
+#[derive(Clone, Copy)]
+pub(crate) struct Progress {
+    recovered_at: Timestamp,
+    reached: Due,
+}
+
+impl Engine {
+    pub(super) async fn hasten_retries(&self) -> Result<()> {
+        let all = self.read(|tx| tx.all_health()).await?;
+        for (endpoint, _) in all.into_iter().filter(|(_, health)| health.recovered_at.is_some()) {
+            let mut progress = None;
+            while let further @ Some(_) = self.slice(move |work| work.hasten(endpoint, progress)).await? {
+                progress = further;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Work<'_, '_, '_> {
+    /// Makes a slice of a recovered endpoint's waiting retries due. `None` means that it was the last.
+    pub(crate) fn hasten(&mut self, endpoint: Seq, progress: Option<Progress>) -> Result<Option<Progress>> {
+        self.tx.lock_queue();
+        let Some((_, mut health)) = self.tx.health_of([endpoint])?.pop() else { return Ok(None) };
+        let Some(recovered_at) = health.recovered_at.take() else { return Ok(None) };
+        let resumed = progress.filter(|progress| progress.recovered_at == recovered_at);
+        let after = resumed.map_or(Due::first_at(self.tx.now), |progress| progress.reached);
+        let (waiting, reached) = self.tx.backing_off(endpoint, recovered_at, after, SLICE_ROWS)?;
+        self.tx.hasten(&waiting)?;
+        match reached {
+            Some(_) => self.recovering = true,
+            None => self.tx.save_health(&[(endpoint, health)])?,
+        }
+        Ok(reached.map(|reached| Progress { recovered_at, reached }))
+    }
+}
