@@ -39,7 +39,7 @@ pub enum Plan {
     Idle,
     /// Publish to a closed port, restart the sender, then open the port.
     Backlog,
-    /// Flood a store with a long history, then time its lists.
+    /// Flood a store with a long history, then time its lists and pages.
     History,
     /// Flood while expired events are pruned.
     Retention,
@@ -169,7 +169,11 @@ const WORKLOADS: &[Workload] = &[
     Workload {
         name: "history",
         plan: Plan::History,
-        targets: &[target(Rate, 0.8, 0.8, Own("single")), target(SlowestListMs, 20.0, 20.0, Unit)],
+        targets: &[
+            target(Rate, 0.8, 0.8, Own("single")),
+            target(SlowestListMs, 20.0, 20.0, Unit),
+            target(SlowestPageMs, 50.0, 50.0, Unit),
+        ],
         ..ALONE
     },
     Workload {

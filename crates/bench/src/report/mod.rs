@@ -115,6 +115,7 @@ fn label(metric: Metric) -> &'static str {
         Metric::P99DelayMs => "p99 ms",
         Metric::RestartSeconds => "restart s",
         Metric::SlowestListMs => "slowest list ms",
+        Metric::SlowestPageMs => "slowest page ms",
         Metric::PruneRate => "events pruned/s",
         Metric::PrunedPerPublished => "pruned for each published",
         Metric::EarlyMemoryMb => "early MB",

@@ -12,6 +12,7 @@ pub enum Metric {
     P99DelayMs,
     RestartSeconds,
     SlowestListMs,
+    SlowestPageMs,
     PruneRate,
     PrunedPerPublished,
     EarlyMemoryMb,

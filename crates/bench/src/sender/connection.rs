@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
+use http::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, HOST, SET_COOKIE};
 use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, Uri};
 use http_body_util::{BodyExt, Full};
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -37,6 +37,26 @@ impl Connection {
 
     /// Fails unless the answer has one of the `expected` statuses.
     pub async fn call(&mut self, method: Method, uri: Uri, body: Bytes, expected: &[StatusCode]) -> Result<Bytes> {
+        Ok(self.exchange(method, uri, body, expected).await?.1)
+    }
+
+    /// From then on it carries a user's cookie instead of the key.
+    pub async fn sign_in(&mut self, email: &str, password: &str) -> Result<()> {
+        self.headers.remove(AUTHORIZATION);
+        let (body, done) = (json!({"email": email, "password": password}), [StatusCode::NO_CONTENT]);
+        let (headers, _) = self.exchange(Method::POST, uri("sessions")?, body.to_string().into(), &done).await?;
+        let cookie = headers.get(SET_COOKIE).context("signing in set no cookie")?.to_str()?;
+        self.headers.insert(COOKIE, cookie.split(';').next().unwrap_or_default().try_into()?);
+        Ok(())
+    }
+
+    async fn exchange(
+        &mut self,
+        method: Method,
+        uri: Uri,
+        body: Bytes,
+        expected: &[StatusCode],
+    ) -> Result<(HeaderMap, Bytes)> {
         let mut request = Request::new(Full::new(body));
         *request.method_mut() = method;
         *request.uri_mut() = uri;
@@ -51,7 +71,7 @@ impl Connection {
                 head.status,
                 String::from_utf8_lossy(&body)
             );
-            Ok(body)
+            Ok((head.headers, body))
         };
         tokio::time::timeout(MAX_CALL_TIME, exchange).await.context("the API did not answer")?
     }

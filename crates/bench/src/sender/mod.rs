@@ -10,12 +10,14 @@ use std::ffi::OsString;
 use std::fmt;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::try_join_all;
 use rusqlite::OpenFlags;
 use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 pub use api::{Api, CONNECTIONS, HANGING_PATH};
@@ -175,6 +177,18 @@ impl<'a> Sender<'a> {
             self.api.delete_svix_workspaces().await?;
         }
         Ok(self.scratch.close()?)
+    }
+
+    /// A connection that is signed in as a new owner of the instance.
+    pub async fn connect_as_owner(&self) -> Result<Connection> {
+        let (email, password) = (format!("{}@example.com", Tag::random()), &self.master_key);
+        let mut command =
+            self.sealpost(&["user", "create", "--email", &email, "--role", "owner", "--password-stdin"])?;
+        let mut child = command.stdin(Stdio::piped()).spawn().context("cannot start sealpost")?;
+        child.stdin.take().context("no stdin")?.write_all(password.as_bytes()).await?;
+        ensure!(child.wait().await?.success(), "`sealpost user create` failed");
+        let mut connection = self.api.connect().await?;
+        connection.sign_in(&email, password).await.map(|()| connection)
     }
 
     async fn create_key(&self) -> Result<String> {

@@ -40,13 +40,30 @@ pub struct Landmarks {
     pub delivery: String,
 }
 
+impl Landmarks {
+    /// Replaces the placeholders in a request.
+    pub fn fill_in(&self, request: &str) -> String {
+        let values = [
+            ("{busy}", &self.busy_endpoint),
+            ("{choosy}", &self.choosy_endpoint),
+            ("{quiet}", &self.quiet_endpoint),
+            ("{event}", &self.event),
+            ("{middle}", &self.middle),
+            ("{key}", &self.idempotency_key),
+            ("{delivery}", &self.delivery),
+        ];
+        values.iter().fold(request.into(), |path, (placeholder, value)| path.replace(placeholder, value))
+    }
+}
+
 pub fn note(options: &Options) -> String {
     format!(
         "{} deliveries, stored once for all runs by publishing small events in batches of {EVENTS_PER_REQUEST} and \
          delivering them: {WORKSPACES} workspaces of {ENDPOINTS_PER_WORKSPACE} endpoints, {TYPES} types, a key and two \
          tags on each event. One event in {} has a rare type, the deliveries of one in {} fail, and a quiet workspace \
          has only the oldest {QUIET_EVENTS}. The audit trail holds that set-up alone. Each run adds its `single`, then \
-         times each list with each filter, each pair of filters, each sort and deep pages.",
+         times each list with each filter, each pair of filters, each sort and deep pages, and \
+         each page of the dashboard.",
         number(options.history as f64),
         number(RARE_TYPE_EVERY as f64),
         number(REFUSED_EVERY as f64),

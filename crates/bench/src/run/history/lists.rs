@@ -1,27 +1,14 @@
 //! Every list and filter, and the time that each takes.
 
-use std::time::{Duration, Instant};
-
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 
 use super::Landmarks;
-use crate::report::percentile;
+use super::timing::Timing;
 use crate::sender::{Connection, text};
 
-const CALLS_PER_LIST: usize = 5;
-/// A list that has taken this long is not called again: it has missed its target by far.
-const MAX_TIME_PER_LIST: Duration = Duration::from_secs(2);
 const DEEP_PAGE: usize = 100;
 /// The filled store has none of these, which is the worst case for a list that scans.
 const UNMATCHED: [&str; 5] = ["status=retrying", "status=pending", "status=cancelled", "scope=instance", "q=nowhere"];
-
-pub struct Timing {
-    /// The request, with placeholders for ids and times.
-    pub name: String,
-    pub median_ms: f64,
-    pub items: usize,
-}
 
 struct List {
     path: &'static str,
@@ -86,7 +73,6 @@ struct Timer<'a> {
     timings: Vec<Timing>,
 }
 
-/// The slowest comes last.
 pub async fn time_all(connection: &mut Connection, landmarks: &Landmarks) -> Result<Vec<Timing>> {
     let mut timer = Timer { connection, landmarks, timings: Vec::new() };
     for list in LISTS {
@@ -102,7 +88,6 @@ pub async fn time_all(connection: &mut Connection, landmarks: &Landmarks) -> Res
     for item in ITEMS {
         timer.first_page(item.to_owned()).await?;
     }
-    timer.timings.sort_by(|one, other| one.median_ms.total_cmp(&other.median_ms));
     Ok(timer.timings)
 }
 
@@ -134,18 +119,7 @@ impl Timer<'_> {
 
     /// Returns how many items it has.
     async fn first_page(&mut self, name: String) -> Result<usize> {
-        let Landmarks { busy_endpoint, choosy_endpoint, quiet_endpoint, event, middle, idempotency_key, delivery } =
-            self.landmarks;
-        let values = [
-            ("{busy}", busy_endpoint),
-            ("{choosy}", choosy_endpoint),
-            ("{quiet}", quiet_endpoint),
-            ("{event}", event),
-            ("{middle}", middle),
-            ("{key}", idempotency_key),
-            ("{delivery}", delivery),
-        ];
-        let request = values.iter().fold(name.clone(), |path, (placeholder, value)| path.replace(placeholder, value));
+        let request = self.landmarks.fill_in(&name);
         self.time(name, &request).await
     }
 
@@ -160,14 +134,9 @@ impl Timer<'_> {
     }
 
     async fn time(&mut self, name: String, request: &str) -> Result<usize> {
-        let (mut times_ms, mut items, started) = (Vec::new(), 0, Instant::now());
-        while times_ms.len() < CALLS_PER_LIST && started.elapsed() < MAX_TIME_PER_LIST {
-            let called = Instant::now();
-            let answer: Value = self.connection.get(request).await.with_context(|| format!("`{name}` failed"))?;
-            times_ms.push(called.elapsed().as_secs_f64() * 1e3);
-            items = answer["items"].as_array().map_or(1, Vec::len);
-        }
-        self.timings.push(Timing { name, median_ms: percentile(&times_ms, 0.5), items });
+        let count = async || Ok(self.connection.get(request).await?["items"].as_array().map_or(1, Vec::len));
+        let (timing, items) = Timing::of(name, count).await?;
+        self.timings.push(timing);
         Ok(items)
     }
 }

@@ -2,6 +2,8 @@
 
 mod fill;
 mod lists;
+mod pages;
+mod timing;
 
 use anyhow::Result;
 
@@ -19,11 +21,10 @@ impl Rig<'_> {
         let mut figures = self.flood().await?;
         self.await_empty_queues().await?;
 
-        let timings = lists::time_all(&mut self.sender.api().connect().await?, &landmarks).await?;
-        for timing in &timings {
-            eprintln!("{:9.2} ms {:3} items  {}", timing.median_ms, timing.items, timing.name);
-        }
-        figures.extend(timings.last().map(|slowest| (Metric::SlowestListMs, slowest.median_ms)));
+        let lists = lists::time_all(&mut self.sender.api().connect().await?, &landmarks).await?;
+        figures.insert(Metric::SlowestListMs, timing::slowest_ms(lists));
+        let pages = pages::time_all(&mut self.sender.connect_as_owner().await?, &landmarks).await?;
+        figures.insert(Metric::SlowestPageMs, timing::slowest_ms(pages));
         self.landmarks = Some(landmarks);
         Ok(figures)
     }
