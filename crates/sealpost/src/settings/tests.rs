@@ -101,7 +101,7 @@ fn a_near_miss_names_the_setting_meant() {
         ("SEALPOS_LISTEN", "LISTEN"),
         ("sealpost_listen", "LISTEN"),
         ("SEALPOST_DATADIR", "DATA_DIR"),
-        ("SEALPOST_BRAND_FILE", "BRAND"),
+        ("SEALPOST_API_VERSION_FILE", "API_VERSION"),
         ("SEALPOST_MASTERKEY_FILE", "MASTER_KEY_FILE"),
         ("SEALPOST_MAX_ATTEMPTS", "WEBHOOK_MAX_ATTEMPTS"),
         ("SEALPOST_WEBHOOK_MAX_ATEMPTS", "WEBHOOK_MAX_ATTEMPTS"),

@@ -37,16 +37,20 @@ fn endpoints_page_in_each_order(database: &Database) {
         let adjust = |endpoint: &mut Endpoint| {
             (endpoint.name, endpoint.url) = (name.into(), name.chars().rev().collect());
             endpoint.enabled = name.len() % 2 == 0;
+            endpoint.event_types = name.chars().map(String::from).collect();
         };
         session.change(|tx| add_endpoint(tx, adjust))
     });
 
-    for sort in [EndpointSort::CreatedAt, EndpointSort::Name, EndpointSort::Url, EndpointSort::Enabled] {
-        let place = |Endpoint { id, name, url, enabled, .. }: Endpoint| match sort {
-            EndpointSort::CreatedAt => vec![Int(id.seq.0)],
-            EndpointSort::Name => vec![Text(name), Int(id.seq.0)],
-            EndpointSort::Url => vec![Text(url), Int(id.seq.0)],
-            EndpointSort::Enabled => vec![Int(enabled.into()), Int(id.seq.0)],
+    use EndpointSort::*;
+    for sort in [CreatedAt, Name, Url, Enabled, TypeCount, State] {
+        let place = |Endpoint { id, name, url, enabled, event_types, .. }: Endpoint| match sort {
+            CreatedAt => vec![Int(id.seq.0)],
+            Name => vec![Text(name), Int(id.seq.0)],
+            Url => vec![Text(url), Int(id.seq.0)],
+            Enabled => vec![Int(enabled.into()), Int(id.seq.0)],
+            TypeCount => vec![Int(event_types.len() as i64), Int(id.seq.0)],
+            State => vec![Int(if enabled { 0 } else { 2 }), Int(id.seq.0)],
         };
         assert_pages(&format!("{sort:?}"), endpoints.iter().cloned().map(place).collect(), |page| {
             session.read(|tx| tx.endpoints(&<_>::default(), sort, page)).into_iter().map(place).collect()
