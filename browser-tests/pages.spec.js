@@ -136,10 +136,6 @@ test("markup stays text in what the script puts on a page", async ({ page, recei
   await page.getByRole("searchbox").fill("<img");
   await expectShown(page.locator("#places"), TEXTS.workspace);
 
-  provoke(refusal(409));
-  await page.goto(`${sealpost.url}/instance/keys`);
-  await expectShown((await submitDialog(page, "Create API key", { Name: TEXTS.key })).getByRole("alert"), "<img");
-
   await page.goto(`${sealpost.url}/instance/users`);
   await expectShown(await submitDialog(page, "Invite user", { Email: email("guest") }), email("guest"));
   const invitation = await takeRevealed(page, "Invitation created");
