@@ -17,6 +17,15 @@ use crate::{SESSION_COOKIE, Site, body, cookie};
 
 /// For every request but those that publish.
 const BODY_BYTES: usize = 1_000_000;
+/// Room for two of the longest passwords, or the longest URL.
+const STRANGER_BODY_BYTES: usize = 32_000;
+
+/// Whether a request's credentials were checked before its body is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sender {
+    Known,
+    Anyone,
+}
 
 #[derive(Clone)]
 pub struct App {
@@ -70,7 +79,9 @@ impl App {
         ))
     }
 
-    pub async fn read_body(&self, body: Body) -> Result<Bytes> {
-        Ok(body::read(body, BODY_BYTES, &self.body_budget).await?.bytes)
+    /// Once it is read it no longer counts against the bodies held at once, so a stranger's must be small.
+    pub async fn read_body(&self, body: Body, from: Sender) -> Result<Bytes> {
+        let limit_bytes = if from == Sender::Known { BODY_BYTES } else { STRANGER_BODY_BYTES };
+        Ok(body::read(body, limit_bytes, &self.body_budget).await?.bytes)
     }
 }

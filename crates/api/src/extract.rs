@@ -9,8 +9,8 @@ use axum::http::request::Parts;
 use sealpost_service::{Caller, Error, Service, json};
 use serde::de::DeserializeOwned;
 
-use crate::App;
 use crate::respond::Failure;
+use crate::{App, Sender};
 
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, key) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
@@ -72,7 +72,7 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, Failure> {
-        let body = app.read_body(request.into_body()).await?;
+        let body = app.read_body(request.into_body(), Sender::Known).await?;
         let text = json::decode(&body)?;
         Ok(Self(json::parse(if text.is_empty() { "{}" } else { &text })?))
     }

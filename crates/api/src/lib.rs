@@ -13,7 +13,7 @@ mod site;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use app::App;
+pub use app::{App, Sender};
 pub use site::{SESSION_COOKIE, Site, cookie};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;

@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, Render, html};
-use sealpost_api::App;
+use sealpost_api::{App, Sender};
 use sealpost_service::{Caller, Code, Error, Result, Service};
 
 use crate::params::{Params, with_query};
@@ -20,6 +20,9 @@ use crate::ui::text::{capitalised, prose};
 
 /// Where a `next` parameter may lead. Anything else could be another site.
 const ONWARD: [&str; 5] = ["/instance/", "/w/", "/portal/w/", "/guide", "/account"];
+
+/// Room for the longest subscription.
+const FORM_FIELDS: usize = 2 * sealpost_model::limits::PATTERNS;
 
 pub struct Request {
     pub app: App,
@@ -38,10 +41,17 @@ impl Request {
     }
 
     /// Refuses a form that another site posted.
-    pub async fn read(&mut self, body: Body) -> Result<()> {
+    pub async fn read(&mut self, body: Body, from: Sender) -> Result<()> {
         if !self.parts.method.is_safe() {
             self.app.check_same_origin(&self.parts)?;
-            self.params.extend(&self.app.read_body(body).await?);
+            if from == Sender::Known {
+                self.authenticate().await?;
+            }
+            let form = self.app.read_body(body, from).await?;
+            if form.iter().filter(|byte| **byte == b'&').count() >= FORM_FIELDS {
+                return Err(Error::new(Code::TooLarge, format!("The limit is {FORM_FIELDS} fields for a form.")));
+            }
+            self.params.extend(&form);
         }
         self.params.extend(self.parts.uri.query().unwrap_or_default().as_bytes());
         Ok(())

@@ -7,7 +7,7 @@ use axum::Router;
 use axum::http::Method;
 use axum::response::Response;
 use axum::routing::{MethodFilter, on};
-use sealpost_api::App;
+use sealpost_api::{App, Sender};
 use sealpost_service::{Code, Error, Result};
 
 use crate::pages::{
@@ -158,7 +158,7 @@ async fn serve(app: App, shell: Arc<Shell>, handler: Handler, request: axum::ext
     let (parts, body) = request.into_parts();
     let mut request = Request::new(app, shell, parts).await;
     let answer = async {
-        request.read(body).await?;
+        request.read(body, if matches!(handler, Handler::Inside(_)) { Sender::Known } else { Sender::Anyone }).await?;
         match handler {
             Handler::Open(handler) => handler(&request).await,
             Handler::Inside(handler) => {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::net::IpAddr;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -49,16 +50,18 @@ pub(crate) struct Limiter {
     hasher: RandomState,
     /// For each key, when all that it has taken will have been given back.
     full_at: Mutex<HashMap<u64, Timestamp>>,
+    /// The second in which it last made room, which it does at most once in each.
+    tidied_in: AtomicI64,
 }
 
 impl Limiter {
     pub fn new(burst: u32, per: Duration) -> Self {
-        Self { burst, per, hasher: RandomState::new(), full_at: Mutex::default() }
+        Self { burst, per, hasher: RandomState::new(), full_at: Mutex::default(), tidied_in: AtomicI64::new(0) }
     }
 
     pub fn take(&self, key: &str, now: Timestamp) -> Result<()> {
         let (key, mut all) = (self.hasher.hash_one(key), self.full_at.lock());
-        if all.len() >= KEYS {
+        if all.len() >= KEYS && self.tidied_in.swap(now.unix_seconds(), Ordering::Relaxed) != now.unix_seconds() {
             all.retain(|_, full_at| *full_at > now);
         }
         let full_at = all.get(&key).map_or(now, |at| now.max(*at)) + self.per / self.burst;
@@ -80,6 +83,13 @@ impl Limiter {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_full_limiter_refuses_new_keys_until_old_ones_have_lapsed() {
+        let (limiter, now) = (Limiter::new(1, MINUTE), Timestamp(0));
+        assert!((0..KEYS).all(|key| limiter.take(&key.to_string(), now).is_ok()));
+        assert_eq!([now, now + MINUTE].map(|at| limiter.take("new", at).is_ok()), [false, true]);
+    }
 
     #[test]
     fn a_burst_is_allowed_and_then_one_for_each_share_of_the_period() {

@@ -170,6 +170,10 @@ impl Service {
 
 /// The key of the limit on callers.
 fn who_pays(caller: Option<&Caller>, address: Option<IpAddr>) -> String {
-    // Two workspaces' portal links may name the same actor.
-    caller.map_or_else(|| network_of(address), |caller| format!("{:?} {}", caller.workspaces(), caller.actor()))
+    match caller {
+        // Whoever makes portal links can invent any number of actors.
+        Some(caller) if caller.person().is_some() && caller.user().is_none() => format!("{:?}", caller.workspaces()),
+        Some(caller) => caller.actor(),
+        None => network_of(address),
+    }
 }

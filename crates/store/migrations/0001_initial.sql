@@ -290,3 +290,6 @@ CREATE TABLE tokens (
     expires_at INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX tokens_by_expiry ON tokens (expires_at);
+CREATE INDEX tokens_by_holder ON tokens (holder) WHERE holder IS NOT NULL;
+CREATE INDEX tokens_by_key ON tokens (api_key) WHERE api_key IS NOT NULL;
+CREATE INDEX tokens_by_workspace ON tokens (workspace) WHERE workspace IS NOT NULL;

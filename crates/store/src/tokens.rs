@@ -2,6 +2,7 @@
 
 use sealpost_model::{Seq, Timestamp, TokenKind, WorkspaceRole};
 
+use crate::sql::Conditions;
 use crate::{Result, Tx, WriteTx};
 
 /// What a token stands for. It ends with its user, its key or its workspace.
@@ -56,9 +57,10 @@ impl WriteTx<'_, '_> {
 
     /// The portal's links and sessions: of one workspace or all, and made by one user or anyone.
     pub fn delete_portal_tokens(&mut self, workspace: Option<&str>, maker: Option<Seq>) -> Result<()> {
-        self.execute(
-            "DELETE FROM tokens WHERE workspace = coalesce(?1, workspace) AND (?2 IS NULL OR holder = ?2)",
-            &values![workspace, maker],
-        )
+        let mut conditions = Conditions::default();
+        conditions.and("workspace || '' <> ''", []);
+        conditions.and_some("workspace = ?", workspace);
+        conditions.and_some("holder = ?", maker);
+        self.execute(&format!("DELETE FROM tokens {conditions}"), &conditions.parameters)
     }
 }

@@ -11,9 +11,9 @@ use sealpost_service::access::{
 };
 use sealpost_service::{Page, json};
 
-use crate::App;
 use crate::extract::{Body, Call, Id, Query};
 use crate::respond::{Reply, created};
+use crate::{App, Sender};
 
 fn with_session(app: &App, token: Option<&str>) -> Response {
     (StatusCode::NO_CONTENT, [(SET_COOKIE, app.site.session_cookie(token))]).into_response()
@@ -27,7 +27,7 @@ fn with_session(app: &App, token: Option<&str>) -> Response {
 pub async fn sign_in(State(app): State<App>, request: Request) -> Reply<Response> {
     let (parts, body) = request.into_parts();
     app.check_same_origin(&parts)?;
-    let credentials = json::parse(&json::decode(&app.read_body(body).await?)?)?;
+    let credentials = json::parse(&json::decode(&app.read_body(body, Sender::Anyone).await?)?)?;
     Ok(with_session(&app, Some(&app.service.sign_in(credentials, app.client(&parts)).await?)))
 }
 

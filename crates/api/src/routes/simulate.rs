@@ -1,10 +1,10 @@
 use axum::Json;
-use axum::extract::{FromRequest, Request, State};
+use axum::extract::{Request, State};
+use sealpost_service::json;
 use sealpost_service::simulate::{Simulated, Simulation};
 
-use crate::App;
-use crate::extract::Body;
 use crate::respond::Reply;
+use crate::{App, Sender};
 
 /// Send a sample to any URL
 ///
@@ -22,6 +22,6 @@ pub async fn simulate(State(app): State<App>, request: Request) -> Reply<Json<Si
         app.check_same_origin(&parts)?;
     }
     let address = app.client(&parts);
-    let Body(simulation) = Body::from_request(Request::from_parts(parts, body), &app).await?;
+    let simulation = json::parse(&json::decode(&app.read_body(body, Sender::Anyone).await?)?)?;
     Ok(Json(app.service.simulate(caller.as_ref(), address, simulation).await?))
 }

@@ -55,17 +55,17 @@ pub fn router(forwarder: &'static Forwarder) -> Router {
     Router::new()
         .route("/readyz", get(StatusCode::OK))
         // Every endpoint gets every type, and a workspace is no more than its endpoints.
-        .route("/api/v1/event-types/{name}", put(StatusCode::OK))
-        .route("/api/v1/workspaces/{id}", put(StatusCode::OK))
+        .route("/api/v1/event-types/{name}", put("{}"))
+        .route("/api/v1/workspaces/{id}", put("{}"))
         .route("/api/v1/endpoints", post(add_endpoint))
         .route("/api/v1/events", post(publish))
         .route("/api/v1/events/batch", post(publish_batch))
         .with_state(forwarder)
 }
 
-async fn add_endpoint(State(forwarder): Shared, Json(endpoint): Json<NewEndpoint>) -> Result<StatusCode, Refusal> {
+async fn add_endpoint(State(forwarder): Shared, Json(endpoint): Json<NewEndpoint>) -> Result<&'static str, Refusal> {
     forwarder.add_endpoint(endpoint.workspace, &endpoint.url)?;
-    Ok(StatusCode::CREATED)
+    Ok("{}")
 }
 
 async fn publish(State(forwarder): Shared, body: Bytes) -> Result<impl IntoResponse, Refusal> {

@@ -82,7 +82,7 @@ impl Pages {
         let Reader { caller, .. } = Reader::of(app, &mut parts).await?;
         // Nothing is read for someone who would be turned away.
         app.service.admit_to_simulator(caller.as_ref()).await?;
-        let form: Value = form_urlencoded::parse(&app.read_body(body).await?).collect();
+        let form: Value = form_urlencoded::parse(&app.read_body(body, sealpost_api::Sender::Anyone).await?).collect();
         app.service.simulate(caller.as_ref(), app.client(&parts), json::explain(form)?).await
     }
 

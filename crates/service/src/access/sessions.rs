@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::{passwords, tokens, users};
 use crate::audit::Record;
 use crate::caller::{Identity, Person};
-use crate::limiter::network_of;
+use crate::limiter::{Limiter, network_of};
 use crate::{Caller, Code, Error, Result, Service};
 
 #[derive(Deserialize, ToSchema)]
@@ -99,14 +99,20 @@ impl Service {
     ) -> Result<(Option<store::User>, bool)> {
         let (network, limiters) = (network_of(address), &self.limiters);
         let counted = [
+            // First, so that one address cannot fill the others with new emails.
+            (&limiters.sign_ins_by_address, network.clone()),
             (&limiters.sign_ins_by_address_and_email, format!("{network} {email}")),
-            (&limiters.sign_ins_by_address, network),
             (&limiters.sign_ins_by_email, email.clone()),
         ];
-        counted.iter().try_for_each(|(limiter, key)| limiter.take(key, self.engine.now()))?;
+        let give_back = |taken: &[(&Limiter, String)]| taken.iter().for_each(|(limiter, key)| limiter.give_back(key));
+        for (index, (limiter, key)) in counted.iter().enumerate() {
+            limiter.take(key, self.engine.now()).inspect_err(|_| give_back(&counted[..index]))?;
+        }
         let user = self.engine.read(move |tx| tx.user_by_email(&email)).await?;
         let right = passwords::verify(password, user.as_ref().and_then(|user| user.password_hash.clone())).await?;
-        counted.iter().filter(|_| right).for_each(|(limiter, key)| limiter.give_back(key));
+        if right {
+            give_back(&counted);
+        }
         Ok((user, right))
     }
 

@@ -198,15 +198,23 @@ fn filter(tx: &mut Tx<'_>, caller: &Caller, query: DeliveryQuery) -> Result<Deli
     if query.workspace.is_some() || endpoints.is_none() {
         owners.extend(caller.narrow(Right::ReadOutcomes, query.workspace)?);
     }
-    for owner in owners {
-        let owned = tx.endpoints_of(&owner)?;
+    for owner in &owners {
+        let owned = tx.endpoints_of(owner)?;
         endpoints.get_or_insert_with(|| owned.clone()).retain(|seq| owned.contains(seq));
     }
     if let Some(id) = query.event {
         crate::events::find(tx, caller, id)?;
     }
     let DeliveryQuery { event, status, event_type, since, until, .. } = query;
-    Ok(DeliveryFilter { endpoints, event: event.map(|id| id.seq), status, event_type, period: Period { since, until } })
+    let workspace = owners.pop().filter(|id| !id.is_empty());
+    Ok(DeliveryFilter {
+        endpoints,
+        workspace,
+        event: event.map(|id| id.seq),
+        status,
+        event_type,
+        period: Period { since, until },
+    })
 }
 
 fn key_of(row: &DeliveryRow) -> [SortValue; 2] {

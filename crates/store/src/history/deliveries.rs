@@ -1,6 +1,7 @@
 use sealpost_model::{DeliveryId, DeliveryKey, EndpointId, ErrorCode, EventId, Seq, Status, Timestamp};
 
-use crate::sql::{Conditions, Row};
+use super::density::{BY_ENDPOINT, BY_TYPE, BY_WORKSPACE};
+use crate::sql::{Conditions, Row, Value};
 use crate::{Keyset, Period, Result, SortValue, Tx};
 
 /// A delivery as its own table has it.
@@ -30,21 +31,27 @@ pub struct Delivery {
 pub struct DeliveryFilter {
     /// Any of these.
     pub endpoints: Option<Vec<Seq>>,
+    /// Where those are all of one workspace, that one. It changes only how they are found.
+    pub workspace: Option<String>,
     pub event: Option<Seq>,
     pub status: Option<Status>,
     pub event_type: Option<String>,
     pub period: Period,
 }
 
-/// The index that a search walks. The store chooses it, because planners know nothing of how lopsided these tables are.
+/// The index that a search walks.
 #[derive(Clone, Copy)]
 enum Lead<'a> {
     Time,
     Event(Seq),
-    Endpoint { endpoint: Seq, as_far_as: Option<Seq> },
+    Endpoint {
+        endpoint: Seq,
+        as_far_as: Option<Seq>,
+    },
     Status,
     Queue,
-    Type(&'a str),
+    /// Events, by a column's value.
+    Events(&'static str, &'a str),
 }
 
 /// Pending deliveries have no index by time. This many are sorted instead; more are common enough to scan for.
@@ -79,11 +86,31 @@ impl Tx<'_> {
             (Some(event), ..) => Lead::Event(event),
             (_, Some(Status::Pending), ..) if self.few_are_unfinished()? => Lead::Queue,
             (_, Some(status), ..) if !matches!(status, Status::Pending | Status::Succeeded) => Lead::Status,
-            (.., Some(endpoints), _) => return self.deliveries_of_each(endpoints, filter, page),
-            (.., Some(event_type)) => Lead::Type(event_type),
+            (.., Some(endpoints), _) => match self.sparser_than(endpoints, filter)? {
+                Some(lead) => lead,
+                None => return self.deliveries_of_each(endpoints, filter, page),
+            },
+            (.., Some(event_type)) => Lead::Events("type", event_type),
             _ => Lead::Time,
         };
         self.deliveries_led_by(lead, filter, page)
+    }
+
+    /// An index of events, if one has fewer entries to walk than the endpoints' deliveries have.
+    fn sparser_than<'f>(&mut self, endpoints: &[Seq], filter: &'f DeliveryFilter) -> Result<Option<Lead<'f>>> {
+        let workspace = filter.workspace.as_ref().filter(|_| endpoints.len() > 1);
+        if workspace.is_none() && filter.event_type.is_none() {
+            return Ok(None);
+        }
+        let mut sparsest = (None, self.density(BY_ENDPOINT, endpoints.iter().map(|seq| Value::from(*seq)))?);
+        for (column, value, index) in
+            [("type", filter.event_type.as_ref(), BY_TYPE), ("workspace", workspace, BY_WORKSPACE)]
+        {
+            let Some(value) = value else { continue };
+            let density = self.density(index, values![value])?;
+            sparsest = if density < sparsest.1 { (Some(Lead::Events(column, value)), density) } else { sparsest };
+        }
+        Ok(sparsest.0)
     }
 
     fn few_are_unfinished(&mut self) -> Result<bool> {
@@ -91,7 +118,7 @@ impl Tx<'_> {
         Ok(self.all(sql, &values![SORTABLE_ROWS], |_| Ok(()))?.is_empty())
     }
 
-    /// No index leads by workspace, so the first page of each of its endpoints is read, and they are merged.
+    /// The first page of each endpoint is read, and they are merged.
     fn deliveries_of_each(
         &mut self,
         endpoints: &[Seq],
@@ -131,9 +158,9 @@ impl Tx<'_> {
                 event = "q.e";
                 conditions.and("d.event = q.e AND d.endpoint = q.p", []);
             }
-            Lead::Type(event_type) => {
+            Lead::Events(column, value) => {
                 (tables, event) = ("events e CROSS JOIN deliveries d", "e.seq");
-                conditions.and("e.type = ? AND d.event = e.seq", values![event_type]);
+                conditions.and(&format!("e.{column} = ? AND d.event = e.seq"), values![value]);
             }
         }
         if let Some(endpoints) = filter.endpoints.as_ref().filter(|_| !matches!(lead, Lead::Endpoint { .. })) {

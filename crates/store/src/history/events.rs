@@ -1,5 +1,6 @@
 use sealpost_model::{EventId, Seq, Timestamp};
 
+use super::density::{BY_TAG, BY_TYPE, BY_WORKSPACE};
 use crate::sql::{Conditions, Row, split_lines};
 use crate::{Keyset, Period, Result, Tx};
 
@@ -56,19 +57,25 @@ impl Tx<'_> {
     /// In order of acceptance.
     pub fn events(&mut self, filter: &EventFilter, page: &Keyset) -> Result<Vec<EventSummary>> {
         let mut conditions = Conditions::default();
-        let (tables, seq) = match (&filter.tag, &filter.idempotency_key) {
+        let EventFilter { idempotency_key, tag, workspace, event_type, .. } = filter;
+        let mut indexed = [("tag", tag, BY_TAG), ("workspace", workspace, BY_WORKSPACE), ("type", event_type, BY_TYPE)];
+        if idempotency_key.is_none() && indexed.iter().filter(|(_, value, _)| value.is_some()).count() > 1 {
+            let mut sparsest = (0, f64::INFINITY);
+            for (place, (_, value, index)) in indexed.iter().enumerate() {
+                let density = value.as_ref().map_or(Ok(f64::INFINITY), |value| self.density(*index, values![value]))?;
+                sparsest = if density < sparsest.1 { (place, density) } else { sparsest };
+            }
+            indexed.swap(0, sparsest.0);
+        }
+        let (tables, seq) = match (tag, idempotency_key) {
             (None, None) => ("events", "seq"),
-            (Some(_), None) => ("event_tags CROSS JOIN events", "event"),
+            (Some(_), None) if indexed[0].0 == "tag" => ("event_tags CROSS JOIN events", "event"),
+            (Some(_), None) => ("events CROSS JOIN event_tags", "seq"),
             (None, Some(_)) => ("events", "seq + 0"),
             (Some(_), Some(_)) => ("events CROSS JOIN event_tags", "seq + 0"),
         };
-        let EventFilter { idempotency_key, tag, workspace, event_type, .. } = filter;
-        conditions.led_by_first([
-            ("idempotency_key", idempotency_key),
-            ("tag", tag),
-            ("workspace", workspace),
-            ("type", event_type),
-        ]);
+        let [first, second, third] = indexed.map(|(column, value, _)| (column, value));
+        conditions.led_by_first([("idempotency_key", idempotency_key), first, second, third]);
         // The whole key, for when the tag does not lead.
         conditions.and_some("event = seq AND tag = ?", tag.as_ref());
         if filter.workspace_view {

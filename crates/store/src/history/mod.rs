@@ -2,6 +2,7 @@
 
 mod attempts;
 mod deliveries;
+mod density;
 mod events;
 
 pub use attempts::Attempt;

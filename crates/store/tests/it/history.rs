@@ -132,7 +132,47 @@ fn a_delivery_is_found_by_its_id_and_belongs_to_its_endpoints_owner(database: &D
     assert_eq!((find(endpoint.seq).as_ref(), find(Seq(1))), (Some(&expected[0]), None));
 }
 
+/// Enough rows that the indexes differ in density, so that each in turn leads.
+fn whichever_filter_is_rarest_the_list_is_the_same(database: &Database) {
+    let mut session = database.connect();
+    let endpoints = session.add_endpoints::<2>();
+    let of = |index: usize| {
+        [(index % 7, "rare"), (index % 5, "acme"), (index % 3, "red")].map(
+            |(rest, name)| {
+                if rest == 0 { name } else { "common" }
+            },
+        )
+    };
+    let events = session.change(|tx| {
+        let add = |index| {
+            let [event_type, workspace, tag] = of(index);
+            let new = new_event(tx, |event| {
+                (event.event_type, event.workspace) = (event_type.into(), Some(workspace.into()))
+            });
+            let receivers = if workspace == "acme" { &endpoints[..] } else { &[] };
+            Ok((accept(tx, &NewEvent { tags: vec![tag.into()], ..new }, receivers, NOW)?, of(index)))
+        };
+        (0..1_500).map(add).collect::<Result<Vec<_>>>()
+    });
+    let all = Keyset::first(EVERYTHING, false);
+
+    for wanted in [0, 1, 3, 5].map(of) {
+        let [event_type, workspace, tag] = wanted.map(|name| Some(name.to_owned()));
+        let filter = EventFilter { event_type, workspace, tag, ..<_>::default() };
+        let found = session.read(|tx| tx.events(&filter, &all)).into_iter().map(|event| event.id.seq);
+        assert!(found.eq(events.iter().filter(|(_, has)| *has == wanted).map(|(seq, _)| *seq)), "{wanted:?}");
+    }
+    for event_type in [None, Some("rare".to_owned()), Some("common".to_owned())] {
+        let (workspace, receivers) = (Some("acme".into()), Some(endpoints.into()));
+        let filter = DeliveryFilter { workspace, endpoints: receivers, event_type, ..<_>::default() };
+        let sent = events.iter().filter(|(_, has)| has[1] == "acme" && passes(&filter.event_type.as_deref(), &has[0]));
+        let expected = sent.flat_map(|(event, _)| endpoints.map(|endpoint| DeliveryKey { event: *event, endpoint }));
+        assert!(session.read(|tx| tx.deliveries(&filter, &all)).iter().map(|row| row.key).eq(expected), "{filter:?}");
+    }
+}
+
 on_both_databases!(
+    whichever_filter_is_rarest_the_list_is_the_same,
     events_are_filtered,
     deliveries_are_filtered,
     a_delivery_is_found_by_its_id_and_belongs_to_its_endpoints_owner

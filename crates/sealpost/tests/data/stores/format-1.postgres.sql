@@ -1,4 +1,4 @@
--- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","replay.created","endpoint.secret_rotated"],"finished":"01a2e95e-9b13-7000-8dec-320ae5cab02a","key":"sp_RFR3Tk60scQYL-9WhtCK3joDH99E7JrZymKjuq738w4","public_key":"whpk_v1lpbLeCYeiX5Fb0MegsnYeTVZLvwmF5q9iFrR+MPgI=","secrets":["whsec_yPrIaDe0eT2ynTSw5lPEfDjAf6L8UP8FI30SEQJeEmg=","whsec_WK5JBPM2BZRyVAUvKcPwyDna9cdANN5U1buCsAk5K/A="],"unfinished":"01a2e95e-9b79-7000-a1f5-3bffe831e20e"}
+-- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","replay.created","endpoint.secret_rotated"],"finished":"01a2e9cf-0f89-7000-b143-d36d4fc03ebf","key":"sp_aSrpwK0cKX8rewtESrBDL06_aWBw6xHePr_G3WH1ihA","public_key":"whpk_f4d2b/wiWDjSy01iCOlJ3e9hPJampEH6CZg1eop5VZ0=","secrets":["whsec_uptyA9yOYgfade6TtEQQtxFjI1zN9KzNAvx7WptBXlQ=","whsec_F5jPCbCNR51dgjwra0b6ejvwKTHTBCcxXpfxc4MW12o="],"unfinished":"01a2e9cf-101b-7000-b8d5-323a6e3a5478"}
 SELECT pg_catalog.set_config('search_path', '', false);
 CREATE SCHEMA sealpost;
 CREATE TABLE sealpost.api_keys (
@@ -82,7 +82,8 @@ CREATE TABLE sealpost.endpoints (
     created_at bigint NOT NULL,
     updated_at bigint NOT NULL,
     deleted_at bigint,
-    search_text text NOT NULL COLLATE pg_catalog."C"
+    search_text text NOT NULL COLLATE pg_catalog."C",
+    type_count bigint NOT NULL
 );
 CREATE TABLE sealpost.event_tags (
     tag text NOT NULL COLLATE pg_catalog."C",
@@ -135,6 +136,11 @@ CREATE TABLE sealpost.master_keys (
     number bigint NOT NULL,
     sealed_check bytea NOT NULL
 );
+CREATE TABLE sealpost.members (
+    workspace text NOT NULL COLLATE pg_catalog."C",
+    member bigint NOT NULL,
+    role text NOT NULL COLLATE pg_catalog."C"
+);
 CREATE TABLE sealpost.nodes (
     id bigint NOT NULL,
     key_id bigint NOT NULL,
@@ -160,7 +166,9 @@ CREATE TABLE sealpost.rollups (
     endpoint bigint NOT NULL,
     attempts bigint NOT NULL,
     successes bigint NOT NULL,
-    duration_ms bigint NOT NULL
+    duration_ms bigint NOT NULL,
+    first_attempts bigint NOT NULL,
+    delay_ms bigint NOT NULL
 );
 CREATE TABLE sealpost.shards (
     shard bigint NOT NULL,
@@ -169,6 +177,24 @@ CREATE TABLE sealpost.shards (
 CREATE TABLE sealpost.store_format (
     version bigint NOT NULL,
     needs bigint NOT NULL
+);
+CREATE TABLE sealpost.tokens (
+    hash bytea NOT NULL,
+    kind text NOT NULL COLLATE pg_catalog."C",
+    holder bigint,
+    api_key text COLLATE pg_catalog."C",
+    workspace text COLLATE pg_catalog."C",
+    role text COLLATE pg_catalog."C",
+    actor text COLLATE pg_catalog."C",
+    expires_at bigint NOT NULL
+);
+CREATE TABLE sealpost.users (
+    seq bigint NOT NULL,
+    nonce bigint NOT NULL,
+    email text NOT NULL COLLATE pg_catalog."C",
+    password_hash text COLLATE pg_catalog."C",
+    role text NOT NULL COLLATE pg_catalog."C",
+    created_at bigint NOT NULL
 );
 CREATE TABLE sealpost.workspaces (
     id text NOT NULL COLLATE pg_catalog."C",
@@ -180,42 +206,44 @@ CREATE TABLE sealpost.workspaces (
 CREATE TABLE sealpost.write_probe (
     filler bytea NOT NULL
 );
-INSERT INTO sealpost.api_keys VALUES ('tests', '\x0ae8dc5b8a8b490e7d2eef4c7fcdb68c06d17d51d065243298fda35249878db2', 'publish,read,manage', NULL, 1799211621013, NULL, NULL);
-INSERT INTO sealpost.attempts VALUES (7369570800185344, 7369570800173056, 1, 1799211621145, 0, '\x7f000001', 204, NULL, NULL, NULL, 1);
-INSERT INTO sealpost.attempts VALUES (7369570800603136, 7369570800173056, 1, 1799211621242, 3, '\x7f000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', '\x547279206c61746572', 1);
-INSERT INTO sealpost.audit VALUES (7369570799669248, 1799211621013, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"scopes":"publish,read,manage"}');
-INSERT INTO sealpost.audit VALUES (7369570800078848, 1799211621113, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
-INSERT INTO sealpost.audit VALUES (7369570800091136, 1799211621116, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
-INSERT INTO sealpost.audit VALUES (7369570800111616, 1799211621121, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
-INSERT INTO sealpost.audit VALUES (7369570800140289, 1799211621128, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2e95e-9b08-7000-85e9-5b43c5ba15ee', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","overlap_until":null,"public_key":"whpk_v1lpbLeCYeiX5Fb0MegsnYeTVZLvwmF5q9iFrR+MPgI=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
-INSERT INTO sealpost.audit VALUES (7369570800173057, 1799211621136, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2e95e-9b10-7000-95bd-8181244e80f8', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
-INSERT INTO sealpost.audit VALUES (7369570800435201, 1799211621200, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2e95e-9b50-7000-94a8-48697b066d55', NULL, '{"deliveries":0,"endpoint_id":"01a2e95e-9b10-7000-95bd-8181244e80f8","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-06T05:00:21.201Z","which":"undelivered"}');
-INSERT INTO sealpost.audit VALUES (7369570800590848, 1799211621238, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2e95e-9b10-7000-95bd-8181244e80f8', NULL, '{"overlap_seconds":86400}');
-INSERT INTO sealpost.changes VALUES (1, 'api_key', 'tests', 1799211621013);
-INSERT INTO sealpost.changes VALUES (2, 'workspace', 'acme', 1799211621113);
-INSERT INTO sealpost.changes VALUES (3, 'catalogue', '', 1799211621116);
-INSERT INTO sealpost.changes VALUES (4, 'workspace', 'other', 1799211621121);
-INSERT INTO sealpost.changes VALUES (5, 'endpoint', '7369570800140288', 1799211621128);
-INSERT INTO sealpost.changes VALUES (6, 'endpoint', '7369570800173056', 1799211621136);
-INSERT INTO sealpost.changes VALUES (7, 'endpoint', '7369570800173056', 1799211621238);
-INSERT INTO sealpost.deliveries VALUES (7369570800185344, 7369570800173056, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799211621139, 1799211621145, 'order.paid', 11, 1799211621139);
-INSERT INTO sealpost.deliveries VALUES (7369570800603136, 7369570800173056, 2, 1799211623404, 0, 1, 1, 0, 0, 500, 'http_status', 1799211621241, 1799211621245, 'order.paid', 15, 1799211621241);
-INSERT INTO sealpost.endpoints VALUES (7369570800140288, 425971986401465838, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\x20606182a343db5e5829fd3a0dff83513d07e323f62fe6c9f4baf6172138979b727bfd657e07824be6f7179492efed6cb350baa84aad08b544b7e7e30af1a5fbc28a33af01318fdf0a855e28e03001304eb7656878d63656ad9f413a1f028efad77c6d169512a18cb6f6028320625e5a210a0914fa3d68724d', 'whpk_v1lpbLeCYeiX5Fb0MegsnYeTVZLvwmF5q9iFrR+MPgI=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799211621128, 1799211621128, NULL, '
-{receiver}/hook');
-INSERT INTO sealpost.endpoints VALUES (7369570800173056, 1566550637054689528, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\x9ada300d59c43a13ca3f96bbba747f8152247809899430a92c2a61316c46eab7dbdb7aeacb1f673c9de992872aaf4626a1fcc3b6b40764dc7250cfdd49da004573e04568939cb502a6a0d908bc89', NULL, '\x55219a2eb268b83085f8bc953a1c85e315135350b3ddf345fd0a4f9e39d5c4abb88b5da730984d61b5d2394cf00886368874facb7ad0acb4b9056a30b7f28d2d402b834c00de2b7684a7edb654b7', 7258118400000, 1799298021238, NULL, NULL, NULL, NULL, 1799211621136, 1799211621238, NULL, '
-{receiver}/hook');
-INSERT INTO sealpost.event_tags VALUES ('person:1', 7369570800185344);
-INSERT INTO sealpost.event_types VALUES ('order.paid', 'workspace', '', NULL, 0, 0, 0, 1799211621116);
-INSERT INTO sealpost.events VALUES (7369570800185344, 1003231839383105578, 'acme', 'order.paid', 1799211621139, 0, 0, NULL, NULL, 1, 'once', '\x67380f1de3550103f898e03dfe5b3ba4f0e7379f02578b46455861be2d3d17bf', 'person:1', '\x7b226f72646572223a317d');
-INSERT INTO sealpost.events VALUES (7369570800603136, 2446927942844015118, 'acme', 'order.paid', 1799211621241, 0, 0, NULL, NULL, 1, NULL, NULL, '', '\x7b226e616d65223a225a6fc3ab227d');
-INSERT INTO sealpost.head VALUES (7369570800603136, 7, 0);
-INSERT INTO sealpost.health VALUES (7369570800173056, 1799211621245, 1799211621245, 'HTTP 500', NULL, 0, 0, 0, NULL);
+INSERT INTO sealpost.api_keys VALUES ('tests', '\x8b45f8d0421ae879b586676aeabc656c01b53ae19a9cabb5d9ee35c92be2634e', 'publish,read,manage', NULL, 1799218990683, NULL, 1799218990912);
+INSERT INTO sealpost.attempts VALUES (7369600987074560, 7369600987017216, 1, 1799218990991, 4, '\x7f000001', 204, NULL, NULL, NULL, 1);
+INSERT INTO sealpost.attempts VALUES (7369600987672576, 7369600987017216, 1, 1799218991135, 4, '\x7f000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', '\x547279206c61746572', 1);
+INSERT INTO sealpost.audit VALUES (7369600985837568, 1799218990683, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"last_used_at":null,"name":"tests","scopes":["publish","read","manage"],"workspace":null}');
+INSERT INTO sealpost.audit VALUES (7369600986791936, 1799218990916, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
+INSERT INTO sealpost.audit VALUES (7369600986828800, 1799218990925, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
+INSERT INTO sealpost.audit VALUES (7369600986902528, 1799218990943, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
+INSERT INTO sealpost.audit VALUES (7369600986939393, 1799218990952, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2e9cf-0f68-7000-9d8d-4534f46b4a42', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":"whpk_f4d2b/wiWDjSy01iCOlJ3e9hPJampEH6CZg1eop5VZ0=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
+INSERT INTO sealpost.audit VALUES (7369600987017217, 1799218990971, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2e9cf-0f7b-7000-9796-99395001386b', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
+INSERT INTO sealpost.audit VALUES (7369600987381761, 1799218991060, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2e9cf-0fd4-7000-8694-365506f3ee7a', NULL, '{"deliveries":0,"endpoint_id":"01a2e9cf-0f7b-7000-9796-99395001386b","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-06T07:03:11.061Z","which":"undelivered"}');
+INSERT INTO sealpost.audit VALUES (7369600987615232, 1799218991117, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2e9cf-0f7b-7000-9796-99395001386b', NULL, '{"overlap_seconds":86400}');
+INSERT INTO sealpost.changes VALUES (1, 'api_key', 'tests', 1799218990683);
+INSERT INTO sealpost.changes VALUES (2, 'workspace', 'acme', 1799218990916);
+INSERT INTO sealpost.changes VALUES (3, 'catalogue', '', 1799218990925);
+INSERT INTO sealpost.changes VALUES (4, 'workspace', 'other', 1799218990943);
+INSERT INTO sealpost.changes VALUES (5, 'endpoint', '7369600986939392', 1799218990952);
+INSERT INTO sealpost.changes VALUES (6, 'endpoint', '7369600987017216', 1799218990971);
+INSERT INTO sealpost.changes VALUES (7, 'endpoint', '7369600987017216', 1799218991117);
+INSERT INTO sealpost.deliveries VALUES (7369600987074560, 7369600987017216, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799218990985, 1799218990995, 'order.paid', 11, 1799218990985);
+INSERT INTO sealpost.deliveries VALUES (7369600987672576, 7369600987017216, 2, 1799218993224, 0, 1, 1, 0, 0, 500, 'http_status', 1799218991131, 1799218991139, 'order.paid', 15, 1799218991131);
+INSERT INTO sealpost.endpoints VALUES (7369600986939392, 2129434292557400642, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\x8a59816182b81e8364533bfa4586fe8b2086664f954118a889785ed048c10cb1a4930cb001c84fbb3d6b49ff57b3be9dd6ece44c4dc4465b3791a1f702af1f3cfa6d71e5f14ba98595e557becf5d280a7b2ec0b6d2e8bb3742a7936b54e8353d32cd3b15e2ab4da3f3d71622236041e7c894c03233525e2dae', 'whpk_f4d2b/wiWDjSy01iCOlJ3e9hPJampEH6CZg1eop5VZ0=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799218990952, 1799218990952, NULL, '
+{receiver}/hook', 1);
+INSERT INTO sealpost.endpoints VALUES (7369600987017216, 1699714380813383787, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\xf8a28968653d61a3ddc76f0eee49307740eb3839f004cf593b4676d661f6d410f80bacbb7eca0e8b597fc2a4bf5feeab5d59668e4e91590940539472bf589ea58e66c81c152f84ae57659a89eca9', NULL, '\x9ee469d5af86c23f025e7661ecfe3e3cd7948910ae4a6852e231233667648098a7a930b1a24491575793d035da8f824530818b573363133d9da8c8783aa6a9d09f40358185f9c8d855b4c8cf2f88', 7258118400000, 1799305391117, NULL, NULL, NULL, NULL, 1799218990971, 1799218991117, NULL, '
+{receiver}/hook', 1);
+INSERT INTO sealpost.event_tags VALUES ('person:1', 7369600987074560);
+INSERT INTO sealpost.event_types VALUES ('order.paid', 'workspace', '', NULL, 0, 0, 0, 1799218990925);
+INSERT INTO sealpost.events VALUES (7369600987074560, 3549913397740977855, 'acme', 'order.paid', 1799218990985, 0, 0, NULL, NULL, 1, 'once', '\x67380f1de3550103f898e03dfe5b3ba4f0e7379f02578b46455861be2d3d17bf', 'person:1', '\x7b226f72646572223a317d');
+INSERT INTO sealpost.events VALUES (7369600987672576, 4095234662702142584, 'acme', 'order.paid', 1799218991131, 0, 0, NULL, NULL, 1, NULL, NULL, '', '\x7b226e616d65223a225a6fc3ab227d');
+INSERT INTO sealpost.head VALUES (7369600987672576, 7, 0);
+INSERT INTO sealpost.health VALUES (7369600987017216, 1799218991139, 1799218991139, 'HTTP 500', NULL, 0, 0, 0, NULL);
 INSERT INTO sealpost.master_keys VALUES (0, '\x000000000000000000000000e33bea8c5475578c444f8c767f5c74e4');
-INSERT INTO sealpost.replays VALUES (7369570800435200, 1488519294718733653, 7369570800173056, 'undelivered', 1577836800000, 1799211621201, '', 'finished', 7369570800185344, 0, 1799211621200, 1799211621207);
-INSERT INTO sealpost.rollups VALUES (499781, 7369570800173056, 2, 1, 3);
+INSERT INTO sealpost.replays VALUES (7369600987381760, 474063599597514362, 7369600987017216, 'undelivered', 1577836800000, 1799218991061, '', 'finished', 7369600987074560, 0, 1799218991060, 1799218991072);
+INSERT INTO sealpost.rollups VALUES (499783, 7369600987017216, 2, 1, 8, 2, 10);
+INSERT INTO sealpost.rollups VALUES (499783, -3839425709882972592, 2, 1, 8, 2, 10);
 INSERT INTO sealpost.store_format VALUES (1, 1);
-INSERT INTO sealpost.workspaces VALUES ('acme', '', 1799211621113, NULL, 0);
-INSERT INTO sealpost.workspaces VALUES ('other', 'Bücher', 1799211621121, NULL, 0);
+INSERT INTO sealpost.tokens VALUES ('\xc41b1d4748a18c96a23581d3310021844ad01a37c482af5c7102051ee92a6a39', 'set_up', NULL, NULL, NULL, NULL, NULL, 1799220790844);
+INSERT INTO sealpost.workspaces VALUES ('acme', '', 1799218990916, NULL, 0);
+INSERT INTO sealpost.workspaces VALUES ('other', 'Bücher', 1799218990943, NULL, 0);
 ALTER TABLE ONLY sealpost.api_keys
     ADD CONSTRAINT api_keys_hash_key UNIQUE (hash);
 ALTER TABLE ONLY sealpost.api_keys
@@ -240,6 +268,8 @@ ALTER TABLE ONLY sealpost.health
     ADD CONSTRAINT health_pkey PRIMARY KEY (endpoint);
 ALTER TABLE ONLY sealpost.master_keys
     ADD CONSTRAINT master_keys_pkey PRIMARY KEY (number);
+ALTER TABLE ONLY sealpost.members
+    ADD CONSTRAINT members_pkey PRIMARY KEY (workspace, member);
 ALTER TABLE ONLY sealpost.nodes
     ADD CONSTRAINT nodes_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY sealpost.replays
@@ -248,6 +278,12 @@ ALTER TABLE ONLY sealpost.rollups
     ADD CONSTRAINT rollups_pkey PRIMARY KEY (hour, endpoint);
 ALTER TABLE ONLY sealpost.shards
     ADD CONSTRAINT shards_pkey PRIMARY KEY (shard);
+ALTER TABLE ONLY sealpost.tokens
+    ADD CONSTRAINT tokens_pkey PRIMARY KEY (hash);
+ALTER TABLE ONLY sealpost.users
+    ADD CONSTRAINT users_email_key UNIQUE (email);
+ALTER TABLE ONLY sealpost.users
+    ADD CONSTRAINT users_pkey PRIMARY KEY (seq);
 ALTER TABLE ONLY sealpost.workspaces
     ADD CONSTRAINT workspaces_pkey PRIMARY KEY (id);
 CREATE INDEX audit_by_action ON sealpost.audit USING btree (action, seq);
@@ -263,7 +299,12 @@ CREATE INDEX endpoints_deleted ON sealpost.endpoints USING btree (deleted_at) WH
 CREATE UNIQUE INDEX events_by_key ON sealpost.events USING btree (idempotency_key, workspace) WHERE (idempotency_key IS NOT NULL);
 CREATE INDEX events_by_type ON sealpost.events USING btree (type, seq);
 CREATE INDEX events_by_workspace ON sealpost.events USING btree (workspace, seq);
+CREATE INDEX members_by_user ON sealpost.members USING btree (member);
 CREATE INDEX replays_by_end ON sealpost.replays USING btree (finished_at, seq);
 CREATE INDEX replays_by_endpoint ON sealpost.replays USING btree (endpoint, seq);
+CREATE INDEX tokens_by_expiry ON sealpost.tokens USING btree (expires_at);
+CREATE INDEX tokens_by_holder ON sealpost.tokens USING btree (holder) WHERE (holder IS NOT NULL);
+CREATE INDEX tokens_by_key ON sealpost.tokens USING btree (api_key) WHERE (api_key IS NOT NULL);
+CREATE INDEX tokens_by_workspace ON sealpost.tokens USING btree (workspace) WHERE (workspace IS NOT NULL);
 CREATE INDEX workspaces_by_name ON sealpost.workspaces USING btree (name, id);
 CREATE INDEX workspaces_by_time ON sealpost.workspaces USING btree (created_at, id);

@@ -1,4 +1,4 @@
--- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","replay.created","endpoint.secret_rotated"],"finished":"01a2e95e-9931-7000-a8a7-9b36ab37b3fb","key":"sp_KnIiXJeMW4u6aXWuiqn5ngizubrFElrHv7FtC8__k1w","public_key":"whpk_BiBZaEI/6xUNDsJNrJe1kJs5ji8C2hIbFIE3ms+OsJk=","secrets":["whsec_tT4igNJRvPk16+U93N41OkZlBJX4uqFeC67eejLm/fE=","whsec_aUo1wFktHa25Ez/o73n061DHq0+jR0aCXHDDmuqOXRw="],"unfinished":"01a2e95e-9975-7000-9605-788cd2f885d5"}
+-- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","replay.created","endpoint.secret_rotated"],"finished":"01a2e9cf-0bed-7000-8f1d-421d12312441","key":"sp_QQLI0LDPWjfB2eGYdA68lBBmdNa3UejOm3Nf8zWrzxw","public_key":"whpk_QA/IO8JKnKLZ3klFYVr1dsX2NsdaqAu5uYFyJiTab4k=","secrets":["whsec_zmnMMB5cqMdw8K9C4YzSclTHGz40/36JUZj/Cy+jYxE=","whsec_/1FSkzxQErogbvDWOvE3oIw4sNyEQV4BS1klyyDuG7U="],"unfinished":"01a2e9cf-0c3d-7000-a1c5-c461343d947f"}
 CREATE TABLE store_format (version INTEGER NOT NULL, needs INTEGER NOT NULL);
 INSERT INTO store_format VALUES (1, 1);
 CREATE TABLE head (
@@ -7,7 +7,7 @@ CREATE TABLE head (
     -- The most that a number has run ahead of the clock; it bounds searches by time.
     clock_lead_ms INTEGER NOT NULL
 );
-INSERT INTO head VALUES (7369570798489600, 7, 0);
+INSERT INTO head VALUES (7369600983617536, 7, 0);
 CREATE TABLE master_keys (
     number INTEGER PRIMARY KEY,
     sealed_check BLOB NOT NULL
@@ -22,13 +22,13 @@ CREATE TABLE changes (
     subject TEXT NOT NULL,
     created_at INTEGER NOT NULL
 );
-INSERT INTO changes VALUES (1, 'api_key', 'tests', 1799211620541);
-INSERT INTO changes VALUES (2, 'workspace', 'acme', 1799211620633);
-INSERT INTO changes VALUES (3, 'catalogue', '', 1799211620642);
-INSERT INTO changes VALUES (4, 'workspace', 'other', 1799211620646);
-INSERT INTO changes VALUES (5, 'endpoint', '7369570798182400', 1799211620650);
-INSERT INTO changes VALUES (6, 'endpoint', '7369570798198784', 1799211620654);
-INSERT INTO changes VALUES (7, 'endpoint', '7369570798198784', 1799211620721);
+INSERT INTO changes VALUES (1, 'api_key', 'tests', 1799218989896);
+INSERT INTO changes VALUES (2, 'workspace', 'acme', 1799218990019);
+INSERT INTO changes VALUES (3, 'catalogue', '', 1799218990030);
+INSERT INTO changes VALUES (4, 'workspace', 'other', 1799218990037);
+INSERT INTO changes VALUES (5, 'endpoint', '7369600983228416', 1799218990046);
+INSERT INTO changes VALUES (6, 'endpoint', '7369600983257088', 1799218990053);
+INSERT INTO changes VALUES (7, 'endpoint', '7369600983257088', 1799218990132);
 CREATE TABLE nodes (
     id INTEGER PRIMARY KEY,
     -- Tells which master key it was given.
@@ -48,8 +48,8 @@ CREATE TABLE workspaces (
     deleted_at INTEGER,
     purge INTEGER NOT NULL
 ) WITHOUT ROWID;
-INSERT INTO workspaces VALUES ('acme', '', 1799211620633, NULL, 0);
-INSERT INTO workspaces VALUES ('other', 'Bücher', 1799211620646, NULL, 0);
+INSERT INTO workspaces VALUES ('acme', '', 1799218990019, NULL, 0);
+INSERT INTO workspaces VALUES ('other', 'Bücher', 1799218990037, NULL, 0);
 CREATE INDEX workspaces_by_time ON workspaces (created_at, id);
 CREATE INDEX workspaces_by_name ON workspaces (name, id);
 CREATE TABLE event_types (
@@ -62,7 +62,7 @@ CREATE TABLE event_types (
     derived INTEGER NOT NULL,
     created_at INTEGER NOT NULL
 );
-INSERT INTO event_types VALUES ('order.paid', 'workspace', '', NULL, 0, 0, 0, 1799211620642);
+INSERT INTO event_types VALUES ('order.paid', 'workspace', '', NULL, 0, 0, 0, 1799218990030);
 CREATE TABLE api_keys (
     name TEXT PRIMARY KEY,
     hash BLOB NOT NULL UNIQUE,
@@ -72,7 +72,7 @@ CREATE TABLE api_keys (
     expires_at INTEGER,
     last_used_at INTEGER
 );
-INSERT INTO api_keys VALUES ('tests', X'7A1D9E408492B3E93140428A09924BA354278F270DA42658C09DC749DAC25156', 'publish,read,manage', NULL, 1799211620541, NULL, NULL);
+INSERT INTO api_keys VALUES ('tests', X'95FF5EE3A0B10ADDA82F1B1970269B12A4442D4ED40BFAC180058BA6ABE47B15', 'publish,read,manage', NULL, 1799218989896, NULL, NULL);
 CREATE TABLE endpoints (
     seq INTEGER PRIMARY KEY,
     nonce INTEGER NOT NULL,
@@ -102,12 +102,14 @@ CREATE TABLE endpoints (
     -- A deleted endpoint's row stays as long as its history.
     deleted_at INTEGER,
     -- The name and URL in lower case; the databases fold only ASCII.
-    search_text TEXT NOT NULL
+    search_text TEXT NOT NULL,
+    -- Of entries in `event_types`, to sort by.
+    type_count INTEGER NOT NULL
 );
-INSERT INTO endpoints VALUES (7369570798182400, 4301229295648463219, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'CF24CC794BF3AB4ED07F0ABAA8B22F1DBDAF626E8A31226F9A08E079B10B585AD58B849FEE5046BC743400F0DB76ADFD5F44B086AE180037575B085D6C3A8DF11654EA5979DC5D2B8A3617DEC017B89A3B1B726D37937F7D2D460D25302CEB4398A38B329E499B0BFFA2AF4CA3B93C3E329A6CC1185393BC3A', 'whpk_BiBZaEI/6xUNDsJNrJe1kJs5ji8C2hIbFIE3ms+OsJk=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799211620650, 1799211620650, NULL, '
-{receiver}/hook');
-INSERT INTO endpoints VALUES (7369570798198784, 1061746985329498215, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'9C295C0E4B8BEF1D1504BDB394E6688334A24E902D17C9E579C525D305EFEEC7CE94F54BB3620E5491D3B219832508A7D0C63E5DF43828375836608C3C88395EA35A37EC310703F6162AB4B6385D', NULL, X'291D20498879FE1BB1D6DF6C5A8FE81BF6AA8A2665E138925289528C34400AE5C73108DEC1AAAD4956B475359AC234483EF20D52F1425C77BC7DDC4215BB03473CE55F1A7205DD8C34C757BBFA72', 7258118400000, 1799298020721, NULL, NULL, NULL, NULL, 1799211620654, 1799211620721, NULL, '
-{receiver}/hook');
+INSERT INTO endpoints VALUES (7369600983228416, 516727810362221379, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'DFA08CAAE1B30516696ACF9315C7D8A7AE3C676777E662DE98078EBDC1E6DAD1B79A0546A21CE33C87684BEF9C6647B72B81AE3D7CAD4007738084C1182AC35BFAFBFC43B50477637F68A5703FDCFF38CDCA148DE773F864F9F82B61DA8F401876A6B2E080CF50F5AB33120DE9F882BDC05377F02491F5360F', 'whpk_QA/IO8JKnKLZ3klFYVr1dsX2NsdaqAu5uYFyJiTab4k=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799218990046, 1799218990046, NULL, '
+{receiver}/hook', 1);
+INSERT INTO endpoints VALUES (7369600983257088, 357469602411295169, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'4E3ADE66E5B9EB5379BC8024190864EBA190A4AE6E649C9DBBB95776D58A31BB8B83D03812C9BAEACF315D56F89A528EF1886181DD655D0B1F4DB0A74ADC905F54C859D3F8B7850971FD8B2122CC', NULL, X'E6FC999987079A3F8E54040CE6A9E51B2CBC8E423468675C5D230A9CBE69C84774A760260EEEA6DF7B41C9EB2744F1463DC4665D2BE19ED5599F6A2F87999F089E47B81D7796D01EFD7061D4D2AA', 7258118400000, 1799305390132, NULL, NULL, NULL, NULL, 1799218990053, 1799218990132, NULL, '
+{receiver}/hook', 1);
 CREATE INDEX endpoints_by_workspace ON endpoints (workspace, seq);
 CREATE UNIQUE INDEX endpoints_by_external_id ON endpoints (workspace, external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX endpoints_deleted ON endpoints (deleted_at) WHERE deleted_at IS NOT NULL;
@@ -131,8 +133,8 @@ CREATE TABLE events (
     -- Last, so that reading the other columns never follows its overflow pages. Empty once erased.
     data BLOB NOT NULL
 );
-INSERT INTO events VALUES (7369570798211072, 2929480741730890747, 'acme', 'order.paid', 1799211620657, 0, 0, NULL, NULL, 1, 'once', X'67380F1DE3550103F898E03DFE5B3BA4F0E7379F02578B46455861BE2D3D17BF', 'person:1', X'7B226F72646572223A317D');
-INSERT INTO events VALUES (7369570798489600, 1586806989948224981, 'acme', 'order.paid', 1799211620725, 0, 0, NULL, NULL, 1, NULL, NULL, '', X'7B226E616D65223A225A6FC3AB227D');
+INSERT INTO events VALUES (7369600983289856, 1089099377520223297, 'acme', 'order.paid', 1799218990061, 0, 0, NULL, NULL, 1, 'once', X'67380F1DE3550103F898E03DFE5B3BA4F0E7379F02578B46455861BE2D3D17BF', 'person:1', X'7B226F72646572223A317D');
+INSERT INTO events VALUES (7369600983617536, 2433567095430943871, 'acme', 'order.paid', 1799218990141, 0, 0, NULL, NULL, 1, NULL, NULL, '', X'7B226E616D65223A225A6FC3AB227D');
 CREATE INDEX events_by_workspace ON events (workspace, seq);
 CREATE INDEX events_by_type ON events (type, seq);
 CREATE UNIQUE INDEX events_by_key ON events (idempotency_key, workspace) WHERE idempotency_key IS NOT NULL;
@@ -141,7 +143,7 @@ CREATE TABLE event_tags (
     event INTEGER NOT NULL,
     PRIMARY KEY (tag, event)
 ) WITHOUT ROWID;
-INSERT INTO event_tags VALUES ('person:1', 7369570798211072);
+INSERT INTO event_tags VALUES ('person:1', 7369600983289856);
 CREATE TABLE deliveries (
     event INTEGER NOT NULL,
     endpoint INTEGER NOT NULL,
@@ -169,8 +171,8 @@ CREATE TABLE deliveries (
     created_at INTEGER NOT NULL,
     PRIMARY KEY (event, endpoint)
 ) WITHOUT ROWID;
-INSERT INTO deliveries VALUES (7369570798211072, 7369570798198784, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799211620657, 1799211620665, 'order.paid', 11, 1799211620657);
-INSERT INTO deliveries VALUES (7369570798489600, 7369570798198784, 2, 1799211622787, 0, 1, 1, 0, 0, 500, 'http_status', 1799211620725, 1799211620733, 'order.paid', 15, 1799211620725);
+INSERT INTO deliveries VALUES (7369600983289856, 7369600983257088, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799218990061, 1799218990070, 'order.paid', 11, 1799218990061);
+INSERT INTO deliveries VALUES (7369600983617536, 7369600983257088, 2, 1799218992158, 0, 1, 1, 0, 0, 500, 'http_status', 1799218990141, 1799218990143, 'order.paid', 15, 1799218990141);
 CREATE INDEX deliveries_due ON deliveries (endpoint, due_at, event) WHERE due_at IS NOT NULL;
 CREATE INDEX deliveries_by_endpoint ON deliveries (endpoint, event);
 CREATE INDEX deliveries_by_status ON deliveries (status, event, endpoint) WHERE status <> 0 AND status <> 3;
@@ -190,8 +192,8 @@ CREATE TABLE attempts (
     internal INTEGER NOT NULL,
     PRIMARY KEY (event, endpoint, number)
 ) WITHOUT ROWID;
-INSERT INTO attempts VALUES (7369570798211072, 7369570798198784, 1, 1799211620661, 4, X'7F000001', 204, NULL, NULL, NULL, 1);
-INSERT INTO attempts VALUES (7369570798489600, 7369570798198784, 1, 1799211620733, 0, X'7F000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', X'547279206C61746572', 1);
+INSERT INTO attempts VALUES (7369600983289856, 7369600983257088, 1, 1799218990067, 3, X'7F000001', 204, NULL, NULL, NULL, 1);
+INSERT INTO attempts VALUES (7369600983617536, 7369600983257088, 1, 1799218990143, 0, X'7F000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', X'547279206C61746572', 1);
 CREATE TABLE health (
     endpoint INTEGER PRIMARY KEY,
     since INTEGER,
@@ -203,16 +205,20 @@ CREATE TABLE health (
     failed_told_at INTEGER NOT NULL,
     recovered_at INTEGER
 );
-INSERT INTO health VALUES (7369570798198784, 1799211620733, 1799211620733, 'HTTP 500', NULL, 0, 0, 0, NULL);
+INSERT INTO health VALUES (7369600983257088, 1799218990143, 1799218990143, 'HTTP 500', NULL, 0, 0, 0, NULL);
 CREATE TABLE rollups (
     hour INTEGER NOT NULL,
     endpoint INTEGER NOT NULL,
     attempts INTEGER NOT NULL,
     successes INTEGER NOT NULL,
     duration_ms INTEGER NOT NULL,
+    first_attempts INTEGER NOT NULL,
+    -- From when each of those was due to when it started.
+    delay_ms INTEGER NOT NULL,
     PRIMARY KEY (hour, endpoint)
 ) WITHOUT ROWID;
-INSERT INTO rollups VALUES (499781, 7369570798198784, 2, 1, 4);
+INSERT INTO rollups VALUES (499783, -1, 2, 1, 3, 2, 8);
+INSERT INTO rollups VALUES (499783, 7369600983257088, 2, 1, 3, 2, 8);
 CREATE TABLE replays (
     seq INTEGER PRIMARY KEY,
     nonce INTEGER NOT NULL,
@@ -228,7 +234,7 @@ CREATE TABLE replays (
     created_at INTEGER NOT NULL,
     finished_at INTEGER
 );
-INSERT INTO replays VALUES (7369570798346240, 2802036369137401626, 7369570798198784, 'undelivered', 1577836800000, 1799211620691, '', 'finished', 7369570798211072, 0, 1799211620690, 1799211620698);
+INSERT INTO replays VALUES (7369600983441408, 761279847014453254, 7369600983257088, 'undelivered', 1577836800000, 1799218990099, '', 'finished', 7369600983289856, 0, 1799218990098, 1799218990107);
 CREATE INDEX replays_by_endpoint ON replays (endpoint, seq);
 CREATE INDEX replays_by_end ON replays (finished_at, seq);
 CREATE TABLE audit (
@@ -242,15 +248,50 @@ CREATE TABLE audit (
     old_values TEXT,
     new_values TEXT
 );
-INSERT INTO audit VALUES (7369570797735936, 1799211620541, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"scopes":"publish,read,manage"}');
-INSERT INTO audit VALUES (7369570798112768, 1799211620633, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
-INSERT INTO audit VALUES (7369570798149632, 1799211620642, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
-INSERT INTO audit VALUES (7369570798166016, 1799211620646, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
-INSERT INTO audit VALUES (7369570798182401, 1799211620650, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2e95e-992a-7000-bbb1-094168a15973', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","overlap_until":null,"public_key":"whpk_BiBZaEI/6xUNDsJNrJe1kJs5ji8C2hIbFIE3ms+OsJk=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
-INSERT INTO audit VALUES (7369570798198785, 1799211620654, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2e95e-992e-7000-8ebc-1541fde81867', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
-INSERT INTO audit VALUES (7369570798346241, 1799211620690, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2e95e-9952-7000-a6e2-d53b5e28ff1a', NULL, '{"deliveries":0,"endpoint_id":"01a2e95e-992e-7000-8ebc-1541fde81867","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-06T05:00:20.691Z","which":"undelivered"}');
-INSERT INTO audit VALUES (7369570798473216, 1799211620721, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2e95e-992e-7000-8ebc-1541fde81867', NULL, '{"overlap_seconds":86400}');
+INSERT INTO audit VALUES (7369600982614016, 1799218989896, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"last_used_at":null,"name":"tests","scopes":["publish","read","manage"],"workspace":null}');
+INSERT INTO audit VALUES (7369600983117824, 1799218990019, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
+INSERT INTO audit VALUES (7369600983162880, 1799218990030, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
+INSERT INTO audit VALUES (7369600983191552, 1799218990037, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
+INSERT INTO audit VALUES (7369600983228417, 1799218990046, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2e9cf-0bde-7000-872b-c934ae34a343', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":"whpk_QA/IO8JKnKLZ3klFYVr1dsX2NsdaqAu5uYFyJiTab4k=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
+INSERT INTO audit VALUES (7369600983257089, 1799218990053, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2e9cf-0be5-7000-84f5-fcb59db9b1c1', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
+INSERT INTO audit VALUES (7369600983441409, 1799218990098, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2e9cf-0c12-7000-8a90-9bfcc7f5d006', NULL, '{"deliveries":0,"endpoint_id":"01a2e9cf-0be5-7000-84f5-fcb59db9b1c1","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-06T07:03:10.099Z","which":"undelivered"}');
+INSERT INTO audit VALUES (7369600983580672, 1799218990132, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2e9cf-0be5-7000-84f5-fcb59db9b1c1', NULL, '{"overlap_seconds":86400}');
 CREATE INDEX audit_by_subject ON audit (subject, seq);
 CREATE INDEX audit_by_workspace ON audit (workspace, seq);
 CREATE INDEX audit_by_actor ON audit (actor, seq);
 CREATE INDEX audit_by_action ON audit (action, seq);
+CREATE TABLE users (
+    seq INTEGER PRIMARY KEY,
+    nonce INTEGER NOT NULL,
+    -- In lower case.
+    email TEXT NOT NULL UNIQUE,
+    -- Null until an invitation is accepted.
+    password_hash TEXT,
+    role TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+);
+CREATE TABLE members (
+    workspace TEXT NOT NULL,
+    member INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    PRIMARY KEY (workspace, member)
+) WITHOUT ROWID;
+CREATE INDEX members_by_user ON members (member);
+CREATE TABLE tokens (
+    hash BLOB PRIMARY KEY,
+    kind TEXT NOT NULL,
+    -- The user that it signs in, or who made it.
+    holder INTEGER,
+    -- The API key that made it.
+    api_key TEXT,
+    -- For the portal.
+    workspace TEXT,
+    role TEXT,
+    actor TEXT,
+    expires_at INTEGER NOT NULL
+) WITHOUT ROWID;
+INSERT INTO tokens VALUES (X'D518F46825A3E7617E7AABFC5BB03E4D521554ED8C1DBD656973D59B807912AC', 'set_up', NULL, NULL, NULL, NULL, NULL, 1799220789992);
+CREATE INDEX tokens_by_expiry ON tokens (expires_at);
+CREATE INDEX tokens_by_holder ON tokens (holder) WHERE holder IS NOT NULL;
+CREATE INDEX tokens_by_key ON tokens (api_key) WHERE api_key IS NOT NULL;
+CREATE INDEX tokens_by_workspace ON tokens (workspace) WHERE workspace IS NOT NULL;

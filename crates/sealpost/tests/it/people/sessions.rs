@@ -151,3 +151,13 @@ async fn signing_in_leads_on_only_to_the_servers_own_pages() {
         assert_eq!(server.stranger().submit("/sign-in", &form).await.headers["location"], onward);
     }
 }
+
+#[tokio::test]
+async fn a_stranger_may_send_only_a_small_body() {
+    let (server, long) = (TestServer::start().await, "x".repeat(32_000));
+    let stranger = server.stranger();
+    assert_eq!(stranger.submit("/sign-in", &[("email", OWNER), ("password", &long)]).await.status, 413);
+    assert_eq!(stranger.submit("/sign-in", &[("a", ""); 2_001]).await.status, 413);
+    stranger.post("/sessions", json!({"email": OWNER, "password": long})).await.problem(413, "too_large");
+    assert_eq!(stranger.submit("/instance/workspaces", &[("id", &long)]).await.status, 401);
+}
