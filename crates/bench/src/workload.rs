@@ -21,6 +21,8 @@ pub struct Workload {
     pub events_per_request: u64,
     /// Each event has a random idempotency key and a tag.
     pub keyed: bool,
+    /// With any, events are clicks on so many links, and the rules of the `link-shortener` preset count them.
+    pub links: u64,
     pub tls: bool,
     pub answer_after: Duration,
     pub baselines: &'static [Kind],
@@ -82,6 +84,7 @@ pub const SINGLE: Workload = Workload {
     data_bytes: 1_000,
     events_per_request: 1,
     keyed: false,
+    links: 0,
     tls: false,
     answer_after: Duration::ZERO,
     baselines: &[Kind::Relay, Kind::Svix],
@@ -183,6 +186,7 @@ const WORKLOADS: &[Workload] = &[
         also_shown: &[PruneRate],
         ..ALONE
     },
+    Workload { name: "rules", links: 100_000, targets: &[target(Rate, 0.6, 0.6, Own("single"))], ..ALONE },
     Workload {
         name: "replay",
         plan: Plan::Replay,

@@ -1,81 +1,18 @@
-//! The one way in for events: check, route and store them.
+//! The one way in for events: check, route and store them, with what rules derive from them.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use sealpost_model::{Due, EventId, Scope, Seq, Timestamp, limits};
-use sealpost_store::{Deed, Error, Event, KeyedEvent, NewDelivery, NewEvent, Queued, Result, Workspace, WriteTx};
+use sealpost_store::{Deed, Event, KeyedEvent, NewDelivery, NewEvent, Queued, Result, Workspace, WriteTx};
 
+use crate::derive::{Hit, Tallies, find_hits};
 use crate::schedule::Job;
-use crate::{Credential, SYSTEM_ACTOR, Snapshot, Work};
+use crate::{Answer, Credential, Draft, Receipt, Refusal, Rejection, Route, SYSTEM_ACTOR, Snapshot, Submission, Work};
 
-/// An event as it was asked for.
-#[derive(Default)]
-pub struct Draft {
-    pub workspace: Option<String>,
-    pub event_type: String,
-    pub data: Vec<u8>,
-    /// The idempotency key, and the digest of the type and data.
-    pub key: Option<(String, [u8; 32])>,
-    pub tags: Vec<String>,
-    pub create_workspace: bool,
-    /// A time that has passed means now.
-    pub deliver_at: Option<Timestamp>,
-    pub route: Route,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Route {
-    #[default]
-    Subscribers,
-    /// To this endpoint alone.
-    Test(Seq),
-    /// To the subscribers, but for the endpoint that it is about.
-    Notice(Seq),
-}
-
-/// The events of one request.
-#[derive(Default)]
-pub struct Submission {
-    pub drafts: Vec<Draft>,
-    /// One rejection refuses them all.
-    pub atomic: bool,
-    /// Checked again under the head's lock, so that a revoked key stores nothing.
-    pub credential: Option<Arc<Credential>>,
-    /// Where the request came from, for the audit trail.
-    pub address: Option<IpAddr>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Receipt {
-    pub id: EventId,
-    pub deliveries: usize,
-}
-
-/// Why one event was not stored.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Rejection {
-    MissingWorkspace,
-    UnknownWorkspace,
-    DeletedWorkspace,
-    UnknownType(String),
-    /// A key that is bound to a workspace gave an instance-scope type.
-    InstanceType,
-    /// The key was used for other content: by this event, if it is stored and the caller may know of it.
-    KeyConflict(Option<EventId>),
-    TooManyDeliveries,
-}
-
-/// Why nothing of a submission was stored.
-#[derive(Debug, Clone)]
-pub enum Refusal {
-    Revoked,
-    Rejected { index: usize, why: Rejection },
-    Unavailable(Error),
-}
-
-pub type Answer = Result<Vec<Result<Receipt, Rejection>>, Refusal>;
+/// This much derived data takes the room of one delivery in a batch.
+const BYTES_PER_DELIVERY: usize = 1_000;
 
 /// What a group of submissions will write, gathered first so that a refused one can be taken back.
 #[derive(Default)]
@@ -85,6 +22,17 @@ struct Group {
     /// With who created each, and from where.
     workspaces: Vec<(Arc<str>, String, Option<IpAddr>)>,
     keys: HashMap<(Option<String>, String), KeyedEvent>,
+    tallies: Tallies,
+    /// What the present submission may still add, counted in deliveries.
+    room: usize,
+}
+
+/// An event of a known type, and who gets it.
+struct Routed<'s> {
+    draft: Draft,
+    type_name: &'s Arc<str>,
+    scope: Scope,
+    endpoints: Vec<Seq>,
 }
 
 impl Work<'_, '_, '_> {
@@ -95,12 +43,16 @@ impl Work<'_, '_, '_> {
             drafts.filter_map(|draft| Some((draft.workspace.as_deref(), draft.key.as_ref()?.0.as_str()))).collect();
         let owned = |(workspace, key): (Option<&str>, &str)| (workspace.map(String::from), key.to_owned());
         let known = self.tx.keyed_events(&keys)?.into_iter().map(|(index, event)| (owned(keys[index]), event));
-        let mut group = Group { keys: known.collect(), ..Group::default() };
-
         let snapshot = self.snapshot();
-        let answers = submissions.into_iter().map(|submission| group.submit(submission, &snapshot, self.tx)).collect();
+        let hits: Vec<_> = submissions.iter().map(|submission| find_hits(submission, &snapshot)).collect();
+        let tallies = Tallies::read(self.tx, hits.iter().flatten().flatten().flatten())?;
+        let mut group = Group { keys: known.collect(), tallies, ..Group::default() };
+
+        let submit = |(submission, hits)| group.submit(submission, hits, &snapshot, self.tx);
+        let answers = submissions.into_iter().zip(hits).map(submit).collect();
         drop(snapshot);
 
+        group.tallies.save(self.tx)?;
         for (id, actor, address) in &group.workspaces {
             self.tx.save_workspace(&Workspace {
                 id: id.to_string(),
@@ -129,7 +81,13 @@ impl Work<'_, '_, '_> {
 }
 
 impl Group {
-    fn submit(&mut self, mut submission: Submission, snapshot: &Snapshot, tx: &mut WriteTx<'_, '_>) -> Answer {
+    fn submit(
+        &mut self,
+        mut submission: Submission,
+        hits: Vec<Option<Vec<Hit<'_>>>>,
+        snapshot: &Snapshot,
+        tx: &mut WriteTx<'_, '_>,
+    ) -> Answer {
         if let Some(given) = &submission.credential {
             let current = snapshot.credential(&given.key.hash).ok_or(Refusal::Revoked)?;
             if (current.key.scopes, &current.key.workspace) != (given.key.scopes, &given.key.workspace) {
@@ -137,16 +95,17 @@ impl Group {
             }
         }
         let (events, jobs, workspaces) = (self.events.len(), self.jobs.len(), self.workspaces.len());
-        let seq_before = tx.held_head().last_seq;
+        let (seq_before, mut hits) = (tx.held_head().last_seq, hits.into_iter());
         let mut results = Vec::with_capacity(submission.drafts.len());
+        self.room = limits::BATCH_DELIVERIES;
         for (index, draft) in std::mem::take(&mut submission.drafts).into_iter().enumerate() {
-            let room = limits::BATCH_DELIVERIES.saturating_sub(self.jobs.len() - jobs);
-            match self.add(draft, &submission, room, snapshot, tx) {
+            match self.add(draft, hits.next().unwrap_or(Some(Vec::new())), &submission, snapshot, tx) {
                 Err(mut why) if submission.atomic => {
                     self.events.truncate(events);
                     self.jobs.truncate(jobs);
                     self.workspaces.truncate(workspaces);
                     self.keys.retain(|_, event| event.id.seq <= seq_before);
+                    self.tallies.take_back();
                     if let Rejection::KeyConflict(first) = &mut why {
                         first.take_if(|id| id.seq > seq_before);
                     }
@@ -155,95 +114,122 @@ impl Group {
                 result => results.push(result),
             }
         }
+        self.tallies.settle();
         Ok(results)
     }
 
+    /// It changes nothing where it rejects. `hits` is `None` where the submission had too many before it.
     fn add(
         &mut self,
-        draft: Draft,
+        mut draft: Draft,
+        hits: Option<Vec<Hit<'_>>>,
         Submission { credential, address, .. }: &Submission,
-        room: usize,
         snapshot: &Snapshot,
         tx: &mut WriteTx<'_, '_>,
     ) -> Result<Receipt, Rejection> {
-        let key = draft.key.as_ref().map(|(key, digest)| ((draft.workspace.clone(), key.clone()), *digest));
-        let publisher = credential.as_deref();
-        let bound = publisher.is_some_and(|credential| credential.key.workspace.is_some());
-        let found = snapshot.event_type(&draft.event_type);
-        if bound && found.is_some_and(|(_, found)| found.scope == Scope::Instance) {
+        let bound = credential.as_ref().is_some_and(|credential| credential.key.workspace.is_some());
+        if bound && snapshot.event_type(&draft.event_type).is_some_and(|(_, found)| found.scope == Scope::Instance) {
             return Err(Rejection::InstanceType);
         }
-        if let Some((key, digest)) = &key
-            && let Some(first) = self.keys.get(key)
+        if let Some((key, digest)) = &draft.key
+            && let Some(first) = self.keys.get(&(draft.workspace.clone(), key.clone()))
         {
             let same = Receipt { id: first.id, deliveries: first.deliveries };
             let visible = Some(first.id).filter(|_| !(bound && first.instance_scope));
             return if first.digest == *digest { Ok(same) } else { Err(Rejection::KeyConflict(visible)) };
         }
-        let Some((type_name, event_type)) = found else { return Err(Rejection::UnknownType(draft.event_type)) };
-        let (workspace, is_new) = match draft.workspace.as_deref() {
-            None if event_type.scope == Scope::Workspace && draft.route == Route::Subscribers => {
-                return Err(Rejection::MissingWorkspace);
-            }
-            None => (None, false),
-            Some(id) if event_type.scope == Scope::Workspace && snapshot.is_closing(id) => {
-                return Err(Rejection::DeletedWorkspace);
-            }
-            Some(id) => match snapshot
-                .workspace(id)
-                .or_else(|| self.workspaces.iter().map(|it| &it.0).find(|new| &***new == id))
-            {
-                Some(known) => (Some(known.clone()), false),
-                None if draft.create_workspace => (Some(Arc::from(id)), true),
-                None => return Err(Rejection::UnknownWorkspace),
-            },
-        };
-        let concerns = if let Route::Notice(endpoint) = draft.route { Some(endpoint) } else { None };
-        let endpoints: Vec<Seq> = match draft.route {
-            Route::Test(endpoint) => vec![endpoint],
-            _ if event_type.hidden => Vec::new(),
-            _ => (snapshot.audience(workspace.as_deref(), event_type.scope))
-                .filter(|target| target.enabled && target.subscribes_to(type_name) && Some(target.id.seq) != concerns)
-                .map(|target| target.id.seq)
-                .collect(),
-        };
-        if endpoints.len() > room {
-            return Err(Rejection::TooManyDeliveries);
+        // A test of a type without a sample is sent all the same.
+        if let Some(schema) = snapshot.schema(&draft.event_type).filter(|_| draft.route == Route::Subscribers) {
+            schema.confirm(&draft.data, draft.checked.take()).map_err(Rejection::BreaksSchema)?;
+        }
+        let published = route(draft, snapshot)?;
+        let (workspace, is_new) = self.workspace_of(&published, snapshot)?;
+
+        let take = |room: usize, wanted| room.checked_sub(wanted).ok_or(Rejection::TooManyDeliveries);
+        let hits = hits.ok_or(Rejection::TooManyDeliveries)?;
+        let mut room = take(self.room, published.endpoints.len() + hits.len())?;
+        let (id, counted, mut derived) = (new_id(tx), self.tallies.count(hits, tx.now), Vec::new());
+        for draft in counted.derived(&published.draft, id, tx.now) {
+            let event = route(draft?, snapshot)?;
+            room = take(room, event.endpoints.len() + event.draft.data.len() / BYTES_PER_DELIVERY)?;
+            derived.push(event);
         }
 
+        self.room = room;
+        self.tallies.note(counted);
         if let Some(id) = workspace.as_ref().filter(|_| is_new) {
-            self.workspaces.push((
-                id.clone(),
-                publisher.map_or_else(|| SYSTEM_ACTOR.into(), Credential::actor),
-                *address,
-            ));
+            let actor = credential.as_deref().map_or_else(|| SYSTEM_ACTOR.into(), Credential::actor);
+            self.workspaces.push((id.clone(), actor, *address));
         }
-        let (id, test) = (EventId::new(tx.next_seq(), rand::random()), matches!(draft.route, Route::Test(_)));
-        let deliver_at = draft.deliver_at.filter(|at| *at > tx.now);
-        let queued = first_in_queue(id.seq, draft.data.len(), test, deliver_at.unwrap_or(tx.now));
-        let event = Arc::new(Event {
-            id,
-            workspace,
-            event_type: type_name.clone(),
-            created_at: tx.now,
-            test,
-            data: draft.data,
-        });
-        let deliveries = endpoints.len();
+        let receipt = Receipt { id, deliveries: published.endpoints.len() };
+        self.store(published, id, workspace.clone(), tx.now);
+        for event in derived {
+            self.store(event, new_id(tx), workspace.clone(), tx.now);
+        }
+        Ok(receipt)
+    }
+
+    /// With whether it is still to be created.
+    fn workspace_of(
+        &self,
+        Routed { draft, scope, .. }: &Routed<'_>,
+        snapshot: &Snapshot,
+    ) -> Result<(Option<Arc<str>>, bool), Rejection> {
+        let Some(id) = draft.workspace.as_deref() else {
+            let needs_one = *scope == Scope::Workspace && draft.route == Route::Subscribers;
+            return if needs_one { Err(Rejection::MissingWorkspace) } else { Ok((None, false)) };
+        };
+        if *scope == Scope::Workspace && snapshot.is_closing(id) {
+            return Err(Rejection::DeletedWorkspace);
+        }
+        match snapshot.workspace(id).or_else(|| self.workspaces.iter().map(|it| &it.0).find(|new| &***new == id)) {
+            Some(known) => Ok((Some(known.clone()), false)),
+            None if draft.create_workspace => Ok((Some(Arc::from(id)), true)),
+            None => Err(Rejection::UnknownWorkspace),
+        }
+    }
+
+    fn store(&mut self, routed: Routed<'_>, id: EventId, workspace: Option<Arc<str>>, now: Timestamp) {
+        let Routed { draft, type_name, scope, endpoints } = routed;
+        let (test, instance_scope) = (matches!(draft.route, Route::Test(_)), scope == Scope::Instance);
+        let (deliver_at, deliveries) = (draft.deliver_at.filter(|at| *at > now), endpoints.len());
+        let queued = first_in_queue(id.seq, draft.data.len(), test, deliver_at.unwrap_or(now));
+        let event =
+            Arc::new(Event { id, workspace, event_type: type_name.clone(), created_at: now, test, data: draft.data });
         self.jobs.extend(endpoints.into_iter().map(|endpoint| (endpoint, Job { queued, event: Some(event.clone()) })));
-        let instance_scope = event_type.scope == Scope::Instance;
-        self.keys.extend(key.map(|(key, digest)| (key, KeyedEvent { id, instance_scope, deliveries, digest })));
+        if let Some((key, digest)) = draft.key.clone() {
+            self.keys.insert((draft.workspace, key), KeyedEvent { id, instance_scope, deliveries, digest });
+        }
         self.events.push(NewEvent {
             event,
             instance_scope,
-            concerns,
+            concerns: if let Route::Notice(endpoint) = draft.route { Some(endpoint) } else { None },
+            source: if let Route::Derived(source) = draft.route { Some(source) } else { None },
             deliver_at,
             deliveries,
             key: draft.key,
             tags: draft.tags,
         });
-        Ok(Receipt { id, deliveries })
     }
+}
+
+fn route(draft: Draft, snapshot: &Snapshot) -> Result<Routed<'_>, Rejection> {
+    let Some((type_name, event_type)) = snapshot.event_type(&draft.event_type) else {
+        return Err(Rejection::UnknownType(draft.event_type));
+    };
+    let endpoints = match draft.route {
+        Route::Test(endpoint) => vec![endpoint],
+        _ if event_type.hidden => Vec::new(),
+        route => (snapshot.audience(draft.workspace.as_deref(), event_type.scope))
+            .filter(|target| target.enabled && target.subscribes_to(type_name) && route != Route::Notice(target.id.seq))
+            .map(|target| target.id.seq)
+            .collect(),
+    };
+    Ok(Routed { draft, type_name, scope: event_type.scope, endpoints })
+}
+
+fn new_id(tx: &mut WriteTx<'_, '_>) -> EventId {
+    EventId::new(tx.next_seq(), rand::random())
 }
 
 fn first_in_queue(event: Seq, bytes: usize, test: bool, due_at: Timestamp) -> Queued {

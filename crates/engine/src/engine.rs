@@ -119,7 +119,12 @@ impl Engine {
     }
 
     /// Answers once the events are on disk.
-    pub async fn publish(&self, submission: Submission) -> Answer {
+    pub async fn publish(&self, mut submission: Submission) -> Answer {
+        // Here, so that the writer need not spend its time on it.
+        for draft in &mut submission.drafts {
+            let schema = self.snapshot().schema(&draft.event_type).cloned();
+            draft.checked = schema.map(|schema| schema.check_ahead(&draft.data));
+        }
         self.0.writer.submit(submission).await.unwrap_or_else(|_| Err(Refusal::Unavailable(stopped())))
     }
 

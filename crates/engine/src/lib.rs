@@ -5,6 +5,7 @@ mod attempt;
 mod care;
 mod clock;
 mod cluster;
+mod derive;
 mod dispatch;
 mod engine;
 mod health;
@@ -12,18 +13,21 @@ mod lease;
 mod metrics;
 mod node;
 mod schedule;
+mod schema;
 #[cfg(test)]
 mod simulation;
 mod snapshot;
+mod submission;
 mod vault;
 mod writer;
 
-pub use accept::{Answer, Draft, Receipt, Refusal, Rejection, Route, Submission};
 pub use care::{CarePolicy, count_replay};
 pub use clock::Clock;
 pub use engine::{Config, Engine};
 pub use node::Work;
-pub use snapshot::{Credential, Snapshot, Target};
+pub use schema::{Checked, Schema, Violation};
+pub use snapshot::{Credential, LiveRule, Snapshot, Target};
+pub use submission::{Answer, Draft, Receipt, Refusal, Rejection, Route, Submission};
 pub use vault::{InvalidMasterKey, KEY_FILE, MasterKey, MasterKeys, Vault};
 
 /// In the audit trail, for what nobody asked for.

@@ -12,6 +12,7 @@ pub mod limits;
 mod replay;
 mod retry;
 mod rights;
+mod rule;
 mod shard;
 mod time;
 
@@ -23,6 +24,7 @@ pub use id::{AuditId, DeliveryId, EndpointId, EventId, ReplayId, Seq, UserId};
 pub use replay::{ReplayStatus, Which};
 pub use retry::{Circumstances, DeliveryPolicy, Reply, Verdict};
 pub use rights::{Grant, InstanceRole, Right, TokenKind, WorkspaceRole};
+pub use rule::{RuleKind, Tally};
 pub use shard::{NodeId, Shards};
 pub use text::ParseError;
 pub use time::Timestamp;

@@ -10,6 +10,10 @@ pub const BATCH_EVENTS: usize = 1_000;
 pub const BATCH_BYTES: usize = 16_000_000;
 pub const BATCH_DELIVERIES: usize = 50_000;
 pub const BODY_BYTES_HELD: usize = 256_000_000;
+/// In a workspace, and in the instance.
+pub const RULES: usize = 200;
+pub const DERIVED_BYTES: usize = 1_000_000;
+
 /// A workspace's id or an event type's name.
 pub const ID_CHARS: usize = 128;
 pub const URL_CHARS: usize = 4_096;

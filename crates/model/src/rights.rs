@@ -25,6 +25,7 @@ pub enum Right {
     ManageWebhooks,
     /// Payloads and the audit trail; for the instance, the catalogue and deleting workspaces too.
     Manage,
+    ManageRules,
     Provision,
     MakePortalLinks,
     Metrics,
@@ -48,7 +49,7 @@ impl Right {
         match self {
             Self::Publish => Some(Permission::Publish),
             Self::ReadEvents | Self::ReadOutcomes => Some(Permission::Read),
-            Self::ReadWebhooks | Self::ManageWebhooks | Self::Manage => Some(Permission::Manage),
+            Self::ReadWebhooks | Self::ManageWebhooks | Self::Manage | Self::ManageRules => Some(Permission::Manage),
             Self::Provision | Self::MakePortalLinks => Some(Permission::Provision),
             Self::Metrics => Some(Permission::Metrics),
             Self::ManageMembers | Self::ManageUsers => None,
@@ -71,6 +72,7 @@ impl Grant {
             Self::Key(scopes) => !reserved && right.scope().is_some_and(|scope| scopes.allow(scope)),
             Self::InstanceAdmin => !matches!(right, Publish | Metrics),
             Self::Member(Owner | Admin) => !matches!(right, Publish | Metrics | Provision | ManageUsers),
+            Self::Member(WorkspaceRole::Editor) if right == ManageRules => true,
             Self::Portal(Owner | Admin) => {
                 matches!(right, ReadEvents | ReadOutcomes | ReadWebhooks | ManageWebhooks | Manage)
             }

@@ -14,6 +14,11 @@ impl Timestamp {
         self.0.div_euclid(1000)
     }
 
+    /// As envelopes spell times, such as `2027-03-01T09:30:00Z`.
+    pub fn in_whole_seconds(self) -> String {
+        jiff::Timestamp::from_second(self.unix_seconds()).unwrap_or(jiff::Timestamp::MAX).to_string()
+    }
+
     /// Zero where `earlier` is later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).max(0).unsigned_abs())

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     open_files::{self, Outbound},
-    settings::Settings,
+    settings::{Settings, preset},
     store,
 };
 
@@ -51,6 +51,10 @@ impl Server {
         let (store, vault) = block_in_place(|| store::open(&store::location(settings), settings))?;
         let engine = Engine::start(store.clone(), vault, config).await.map_err(name_the_setting)?;
         let service = Service::new(engine.clone(), service_config(settings), &site.url(""));
+        if let Err(error) = apply_preset(&service, settings).await {
+            engine.stop().await;
+            return Err(error);
+        }
         let app = App::new(service, site, settings.trusted_proxies.clone());
         let stop_api = CancellationToken::new();
         let api = tokio::spawn(sealpost_api::serve(
@@ -69,6 +73,11 @@ impl Server {
         self.engine.stop().await;
         api.context("the API failed")
     }
+}
+
+async fn apply_preset(service: &Service, settings: &Settings) -> Result<()> {
+    let Some(name) = &settings.preset else { return Ok(()) };
+    service.apply_preset(&preset::read(name)?).await.with_context(|| format!("the preset {name}"))
 }
 
 fn name_the_setting(error: OpenError) -> anyhow::Error {

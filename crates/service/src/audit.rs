@@ -12,7 +12,7 @@ use crate::paging::Paging;
 use crate::{Caller, Page, Result, Service, fields};
 
 /// They differ at every change, or are too large to keep twice.
-const LEFT_OUT: [&str; 5] = ["id", "created_at", "updated_at", "health", "sample"];
+const LEFT_OUT: [&str; 6] = ["id", "created_at", "updated_at", "health", "sample", "schema"];
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AuditEntry {

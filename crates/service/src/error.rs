@@ -1,5 +1,6 @@
 use std::fmt;
 
+use sealpost_engine::Violation;
 use sealpost_model::{EndpointId, EventId};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -21,6 +22,7 @@ pub enum Code {
     InvalidValue,
     UnknownField,
     UnknownEventType,
+    SchemaViolation,
     LimitExceeded,
     DestinationRefused,
     DestinationUnresolvable,
@@ -43,6 +45,7 @@ impl Code {
             Self::InvalidValue
             | Self::UnknownField
             | Self::UnknownEventType
+            | Self::SchemaViolation
             | Self::LimitExceeded
             | Self::DestinationRefused
             | Self::DestinationUnresolvable => (422, "Unprocessable Content"),
@@ -63,6 +66,9 @@ pub struct Problem {
     /// The field or parameter at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
+    /// Where in that field a schema is broken, as a JSON Pointer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<String>,
     /// The event at fault in a batch, counted from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<usize>,
@@ -90,6 +96,7 @@ impl Error {
             code,
             detail,
             field: None,
+            pointer: None,
             index: None,
             event_id: None,
             endpoint_id: None,
@@ -105,6 +112,14 @@ impl Error {
 
     pub fn invalid(field: &str, complaint: impl fmt::Display) -> Self {
         Self::in_field(Code::InvalidValue, field, complaint)
+    }
+
+    /// `what` says which schema the field breaks.
+    pub(crate) fn violation(field: &str, what: &str, Violation { path, complaint }: Violation) -> Self {
+        let place = if path.is_empty() { String::new() } else { format!(" at {path}") };
+        let mut error = Self::in_field(Code::SchemaViolation, field, format!("{what}{place}: {complaint}."));
+        error.0.pointer = Some(path);
+        error
     }
 
     /// The same whether the thing is absent or another workspace's.
@@ -141,6 +156,12 @@ impl From<sealpost_store::Error> for Error {
     fn from(error: sealpost_store::Error) -> Self {
         tracing::error!(%error, "a request failed in the store");
         Self::unavailable()
+    }
+}
+
+impl From<sealpost_rules::Fault> for Error {
+    fn from(fault: sealpost_rules::Fault) -> Self {
+        Self::invalid(fault.field, fault.complaint)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use sealpost_engine::{Snapshot, Target};
+use sealpost_engine::{Schema, Snapshot, Target, Work};
 use sealpost_model::{Pattern, RESERVED_PREFIX, Right, Scope};
 use sealpost_store::{self as store, SortValue};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
 
+use crate::audit::Record;
 use crate::json::given;
 use crate::paging::Paging;
 use crate::{Caller, Code, Error, Page, Result, Saved, Service, fields};
@@ -16,6 +17,7 @@ use crate::{Caller, Code, Error, Page, Result, Saved, Service, fields};
 /// The whole catalogue is held in every node's memory.
 const CATALOGUE_TYPES: usize = 5_000;
 const SAMPLE_BYTES: usize = 64_000;
+const SCHEMA_BYTES: usize = 64_000;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct EventType {
@@ -25,6 +27,9 @@ pub struct EventType {
     /// An example of its events' `data`.
     #[schema(value_type = Value, required)]
     pub sample: Option<Box<RawValue>>,
+    /// A JSON Schema that its events' `data` must meet.
+    #[schema(value_type = Value, required)]
+    pub schema: Option<Box<RawValue>>,
     pub high_volume: bool,
     /// A hidden type is never delivered; it only feeds rules.
     pub hidden: bool,
@@ -44,6 +49,10 @@ pub struct EventTypeChanges {
     #[serde(default, deserialize_with = "given")]
     #[schema(value_type = Value)]
     pub sample: Option<Option<Box<RawValue>>>,
+    /// A JSON Schema, of draft 2020-12 unless it names another. It cannot refer to other documents. `null` removes it.
+    #[serde(default, deserialize_with = "given")]
+    #[schema(value_type = Value)]
+    pub schema: Option<Option<Box<RawValue>>>,
     pub high_volume: Option<bool>,
     pub hidden: Option<bool>,
     pub derived: Option<bool>,
@@ -63,14 +72,68 @@ pub struct EventTypeQuery {
 
 impl From<&store::EventType> for EventType {
     fn from(stored: &store::EventType) -> Self {
-        let store::EventType { name, scope, description, sample, high_volume, hidden, derived, .. } = stored.clone();
-        let sample = sample.and_then(|json| serde_json::from_slice(&json).ok());
-        Self { name, scope, description, sample, high_volume, hidden, derived }
+        let json = |bytes: &Option<Vec<u8>>| serde_json::from_slice(bytes.as_ref()?).ok();
+        Self { sample: json(&stored.sample), schema: json(&stored.schema), ..without_sample(stored) }
     }
 }
 
-fn without_sample(stored: &store::EventType) -> EventType {
-    EventType { sample: None, ..stored.into() }
+/// Nor has it the schema.
+pub(crate) fn without_sample(stored: &store::EventType) -> EventType {
+    let &store::EventType { scope, high_volume, hidden, derived, .. } = stored;
+    let (name, description) = (stored.name.clone(), stored.description.clone());
+    EventType { name, scope, description, sample: None, schema: None, high_volume, hidden, derived }
+}
+
+impl EventTypeChanges {
+    /// `base` with these changes, if they are valid.
+    pub(crate) fn over(self, base: store::EventType, max_event_bytes: usize) -> Result<store::EventType> {
+        if self.scope.is_some_and(|scope| scope != base.scope) {
+            return Err(Error::invalid("scope", "a type's scope never changes. Use a new name."));
+        }
+        let checked = |field, given: Option<Option<Box<RawValue>>>, kept, limit_bytes| {
+            given.map_or(Ok(kept), |json| json.map(|json| fields::data(field, &json, limit_bytes)).transpose())
+        };
+        let new = store::EventType {
+            description: self.description.unwrap_or(base.description),
+            sample: checked("sample", self.sample, base.sample, SAMPLE_BYTES.min(max_event_bytes))?,
+            schema: checked("schema", self.schema, base.schema, SCHEMA_BYTES)?,
+            high_volume: self.high_volume.unwrap_or(base.high_volume),
+            hidden: self.hidden.unwrap_or(base.hidden),
+            derived: self.derived.unwrap_or(base.derived),
+            ..base
+        };
+        fields::description(&new.description)?;
+        if let Some(schema) = new.schema.clone().map(Schema::new) {
+            schema.verify().map_err(|violation| Error::violation("schema", "it is not a JSON Schema", violation))?;
+            let sampled = new.sample.as_ref().map_or(Ok(()), |sample| schema.check(sample));
+            sampled.map_err(|violation| Error::violation("sample", "it breaks the type's schema", violation))?;
+        }
+        Ok(new)
+    }
+}
+
+/// Stores and audits a type, unless it is as it was. `record` has the actor.
+pub(crate) fn save(work: &mut Work<'_, '_, '_>, new: &store::EventType, record: Record) -> Result<()> {
+    let snapshot = work.snapshot();
+    let old = snapshot.event_type(&new.name).map(|(_, old)| old);
+    if old == Some(new) {
+        return Ok(());
+    }
+    if old.is_none() && snapshot.event_types().count() >= CATALOGUE_TYPES {
+        return Err(Error::new(Code::LimitExceeded, format!("The limit is {CATALOGUE_TYPES} event types.")));
+    }
+    if !new.derived {
+        require_no_rule(&snapshot, "emits", |rule| rule.emit == new.name)?;
+    }
+    work.tx.save_event_type(new)?;
+    let record = record.about(if old.is_some() { "event_type.updated" } else { "event_type.created" }, &new.name);
+    record.changing(old.map(without_sample), Some(without_sample(new))).save(work.tx)
+}
+
+fn require_no_rule(snapshot: &Snapshot, verb: &str, needs_it: impl Fn(&sealpost_rules::Rule) -> bool) -> Result<()> {
+    let Some((owner, live)) = snapshot.rules().find(|(_, live)| needs_it(&live.rule)) else { return Ok(()) };
+    let (id, owner) = (&live.rule.id, owner.unwrap_or("the instance"));
+    Err(Error::new(Code::Conflict, format!("The rule `{id}` of {owner} {verb} this type. Change or delete it first.")))
 }
 
 /// Whether an endpoint of `scope` may subscribe to the type.
@@ -123,41 +186,15 @@ impl Service {
     ) -> Result<Saved<EventType>> {
         caller.require_catalogue_manager()?;
         check_own_type("name", &name)?;
-        fields::description(changes.description.as_deref().unwrap_or_default())?;
-        let sample_bytes = SAMPLE_BYTES.min(self.config.max_event_bytes);
-        let checked =
-            |sample: Option<Box<RawValue>>| sample.map(|it| fields::data("sample", &it, sample_bytes)).transpose();
-        let (sample, caller) = (changes.sample.map(checked).transpose()?, caller.clone());
+        let (record, max_event_bytes) = (caller.did("", None, ""), self.config.max_event_bytes);
         self.engine
             .change(move |work| {
                 let old = work.snapshot().event_type(&name).map(|(_, old)| old.clone());
-                if old.is_none() && work.snapshot().event_types().count() >= CATALOGUE_TYPES {
-                    return Err(Error::new(
-                        Code::LimitExceeded,
-                        format!("The limit is {CATALOGUE_TYPES} event types."),
-                    ));
-                }
-                let base = old.clone().unwrap_or_else(|| {
-                    store::EventType::new(name, changes.scope.unwrap_or(Scope::Workspace), work.tx.now)
-                });
-                if changes.scope.is_some_and(|scope| scope != base.scope) {
-                    return Err(Error::invalid("scope", "a type's scope never changes. Use a new name."));
-                }
-                let new = store::EventType {
-                    description: changes.description.unwrap_or(base.description),
-                    sample: sample.unwrap_or(base.sample),
-                    high_volume: changes.high_volume.unwrap_or(base.high_volume),
-                    hidden: changes.hidden.unwrap_or(base.hidden),
-                    derived: changes.derived.unwrap_or(base.derived),
-                    ..base
-                };
-                if old.as_ref() != Some(&new) {
-                    work.tx.save_event_type(&new)?;
-                    let action = if old.is_some() { "event_type.updated" } else { "event_type.created" };
-                    let record = caller.did(action, None, &new.name);
-                    record.changing(old.as_ref().map(without_sample), Some(without_sample(&new))).save(work.tx)?;
-                }
-                Ok(if old.is_some() { Saved::Updated((&new).into()) } else { Saved::Created((&new).into()) })
+                let saved = if old.is_some() { Saved::Updated } else { Saved::Created };
+                let blank = || store::EventType::new(name, changes.scope.unwrap_or(Scope::Workspace), work.tx.now);
+                let base = old.unwrap_or_else(blank);
+                let new = changes.over(base, max_event_bytes)?;
+                save(work, &new, record).map(|()| saved((&new).into()))
             })
             .await
     }
@@ -183,6 +220,7 @@ impl Service {
                         format!("The endpoint {} subscribes to this type. Change or delete it first.", user.id);
                     return Err(Error::new(Code::Conflict, detail).about_endpoint(user.id));
                 }
+                require_no_rule(&snapshot, "uses", |rule| rule.source == name || rule.emit == name)?;
                 work.tx.delete_event_type(&name)?;
                 caller.did("event_type.deleted", None, &name).changing(Some(without_sample(old)), None).save(work.tx)
             })

@@ -98,18 +98,31 @@ pub(crate) fn is_deeper_than(json: &str, limit: usize) -> bool {
     if json.as_bytes().chunks(128).map(opens).sum::<usize>() <= limit {
         return false;
     }
-    let (mut depth, mut in_string, mut escaped) = (0, false, false);
-    json.bytes().any(|byte| {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth -= 1,
+    let mut depth = 0;
+    json.chars().filter(outside_strings()).any(|char| {
+        match char {
+            '[' | '{' => depth += 1,
+            ']' | '}' => depth -= 1,
             _ => {}
         }
         depth > limit
     })
+}
+
+/// Valid JSON, with every number and string spelt as before.
+pub(crate) fn without_spaces(json: &str) -> String {
+    let mut is_outside = outside_strings();
+    json.chars().filter(|char| !(is_outside(char) && char.is_ascii_whitespace())).collect()
+}
+
+/// Must be given every character in turn.
+fn outside_strings() -> impl FnMut(&char) -> bool {
+    let (mut in_string, mut escaped) = (false, false);
+    move |char| {
+        in_string ^= *char == '"' && !escaped;
+        escaped = *char == '\\' && !escaped;
+        !in_string
+    }
 }
 
 #[cfg(test)]

@@ -15,8 +15,10 @@ pub mod json;
 mod limiter;
 pub mod overview;
 mod paging;
+pub mod preset;
 pub mod publish;
 pub mod replays;
+pub mod rules;
 pub mod simulate;
 pub mod workspaces;
 

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use ring::digest::{Context, SHA256};
-use sealpost_engine::{Draft, Refusal, Rejection, Route, Submission};
+use sealpost_engine::{Draft, Refusal, Rejection, Submission};
 use sealpost_model::{EventId, Right, Scope, Timestamp, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use crate::caller::{bad_key, instance_only, unknown_workspace};
 use crate::event_types::{check_own_type, unknown_type};
 use crate::json::{self, AtMost};
+use crate::rules::derived_too_large;
 use crate::{Caller, Code, Error, Problem, Result, Service, fields};
 
 #[derive(Deserialize, ToSchema)]
@@ -143,7 +144,7 @@ impl Service {
             tags,
             create_workspace,
             deliver_at: event.deliver_at,
-            route: Route::Subscribers,
+            ..Draft::default()
         })
     }
 
@@ -173,8 +174,13 @@ impl Service {
                 let complaint = "this key was used for an event with another type or data. Use a new key.";
                 Error::in_field(Code::IdempotencyConflict, "idempotency_key", complaint).about_event(first)
             }
+            Rejection::BreaksSchema(violation) => Error::violation("data", "it breaks its type's schema", violation),
+            Rejection::DerivedTooLarge(rule) => derived_too_large("data", &rule),
             Rejection::TooManyDeliveries => {
-                let detail = format!("The limit is {} deliveries for a batch. Split it.", limits::BATCH_DELIVERIES);
+                let detail = format!(
+                    "The limit is {} deliveries for a batch, and the work of rules counts too. Split it.",
+                    limits::BATCH_DELIVERIES
+                );
                 Error::new(Code::LimitExceeded, detail)
             }
         }

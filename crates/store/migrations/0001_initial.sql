@@ -59,6 +59,7 @@ CREATE TABLE event_types (
     scope TEXT NOT NULL,
     description TEXT NOT NULL,
     sample BLOB,
+    json_schema BLOB,
     high_volume INTEGER NOT NULL,
     hidden INTEGER NOT NULL,
     derived INTEGER NOT NULL,
@@ -122,6 +123,8 @@ CREATE TABLE events (
     instance_scope INTEGER NOT NULL,
     -- For a notice, the endpoint that it is about.
     concerns INTEGER,
+    -- For a derived event, the one that made its rule fire.
+    source INTEGER,
     deliver_at INTEGER,
     -- How many deliveries the publisher was told of.
     deliveries INTEGER NOT NULL,
@@ -136,6 +139,7 @@ CREATE TABLE events (
 /*pg ALTER TABLE events ALTER data SET STORAGE EXTERNAL; */
 CREATE INDEX events_by_workspace ON events (workspace, seq);
 CREATE INDEX events_by_type ON events (type, seq);
+CREATE INDEX events_by_source ON events (source) WHERE source IS NOT NULL;
 CREATE UNIQUE INDEX events_by_key ON events (idempotency_key, workspace) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE event_tags (
@@ -293,3 +297,36 @@ CREATE INDEX tokens_by_expiry ON tokens (expires_at);
 CREATE INDEX tokens_by_holder ON tokens (holder) WHERE holder IS NOT NULL;
 CREATE INDEX tokens_by_key ON tokens (api_key) WHERE api_key IS NOT NULL;
 CREATE INDEX tokens_by_workspace ON tokens (workspace) WHERE workspace IS NOT NULL;
+
+CREATE TABLE rules (
+    workspace TEXT NOT NULL,
+    id TEXT NOT NULL,
+    -- Names its tallies. A change that makes them meaningless gives it a new one.
+    seq INTEGER NOT NULL,
+    -- JSON.
+    definition TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    PRIMARY KEY (workspace, id)
+) WITHOUT ROWID;
+
+-- The rule comes last, so that one event's tallies lie on one page.
+CREATE TABLE tallies (
+    workspace TEXT NOT NULL,
+    key_hash BLOB NOT NULL,
+    rule INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    mark INTEGER NOT NULL,
+    -- Pairs of a Unix time and a count, each 32 bits, little-endian.
+    buckets BLOB NOT NULL,
+    idle_at INTEGER,
+    PRIMARY KEY (workspace, key_hash, rule)
+) WITHOUT ROWID;
+-- With room in its page, a row is rewritten without touching the index.
+/*pg ALTER TABLE tallies SET (fillfactor = 70); */
+
+-- A digest of each event type and rule as a preset left it. What differs from that since is a user's.
+CREATE TABLE preset_items (
+    item TEXT PRIMARY KEY,
+    digest BLOB NOT NULL
+) WITHOUT ROWID;

@@ -19,6 +19,8 @@ pub enum Change {
     ApiKey(String),
     Workspace(String),
     Endpoint(Seq),
+    /// Those of a workspace, or with `None` of the instance.
+    Rules(Option<String>),
     /// Deliveries of this endpoint were changed by something other than an attempt.
     Queue(Seq),
 }
@@ -36,6 +38,7 @@ fn read_change(row: &mut Row<'_>) -> Result<Option<Change>> {
         ("catalogue", _) => Change::Catalogue,
         ("api_key", _) => Change::ApiKey(subject),
         ("workspace", _) => Change::Workspace(subject),
+        ("rules", _) => Change::Rules(Some(subject).filter(|id| !id.is_empty())),
         ("endpoint", Ok(seq)) => Change::Endpoint(Seq(seq)),
         ("queue", Ok(seq)) => Change::Queue(Seq(seq)),
         _ => return Ok(None),
@@ -91,6 +94,7 @@ impl WriteTx<'_, '_> {
             Change::Catalogue => ("catalogue", String::new()),
             Change::ApiKey(name) => ("api_key", name),
             Change::Workspace(id) => ("workspace", id),
+            Change::Rules(owner) => ("rules", owner.unwrap_or_default()),
             Change::Endpoint(seq) => ("endpoint", seq.0.to_string()),
             Change::Queue(seq) => ("queue", seq.0.to_string()),
         };

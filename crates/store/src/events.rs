@@ -23,6 +23,8 @@ pub struct NewEvent {
     pub instance_scope: bool,
     /// For a notice, the endpoint that it is about.
     pub concerns: Option<Seq>,
+    /// For a derived event, the one that made its rule fire.
+    pub source: Option<Seq>,
     pub deliver_at: Option<Timestamp>,
     pub deliveries: usize,
     /// The idempotency key, and the digest of the type and data.
@@ -80,10 +82,10 @@ impl WriteTx<'_, '_> {
         self.execute_each(
             "INSERT INTO events
                  (seq, nonce, workspace, type, created_at, test, instance_scope, deliveries, idempotency_key, digest,
-                  tags, data, concerns, deliver_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+                  tags, data, concerns, deliver_at, source)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
             events.iter().zip(&tag_lists).map(
-                |(NewEvent { event, instance_scope, concerns, deliver_at, deliveries, key, .. }, tags)| {
+                |(NewEvent { event, instance_scope, concerns, source, deliver_at, deliveries, key, .. }, tags)| {
                     values![
                         event.id.seq,
                         event.id.nonce,
@@ -99,6 +101,7 @@ impl WriteTx<'_, '_> {
                         &event.data[..],
                         *concerns,
                         *deliver_at,
+                        *source,
                     ]
                 },
             ),

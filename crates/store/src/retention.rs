@@ -1,5 +1,7 @@
 //! Removing what has had its time, and erasing what was asked to be. Each call does one bounded slice.
 
+use std::collections::BTreeSet;
+
 use sealpost_model::{DeliveryKey, Seq, Timestamp};
 
 use crate::requeue::read_key;
@@ -104,9 +106,13 @@ impl WriteTx<'_, '_> {
         self.all(sql, &values![before], |row| row.take())?.into_iter().try_for_each(|seq| self.erase_endpoint(seq))
     }
 
-    /// Removes the events' data and their receivers' response text, and cancels what is unfinished.
+    /// Removes the events' data and their receivers' response text, and cancels what is unfinished. So too for the
+    /// events that were derived from them.
     pub fn erase_events(&mut self, events: &[Seq]) -> Result<()> {
         self.lock_queue();
+        let sql = "SELECT seq FROM events WHERE source = ?1";
+        let derived = self.all_each(sql, events.iter().map(|seq| values![*seq]), |row| row.take())?;
+        let events: BTreeSet<Seq> = events.iter().copied().chain(derived.into_iter().map(|(_, seq)| seq)).collect();
         let each = || events.iter().map(|seq| values![*seq]);
         let sql = "SELECT event, endpoint FROM deliveries WHERE event = ?1 AND status + 0 < 3";
         let unfinished: Vec<_> = self.all_each(sql, each(), read_key)?.into_iter().map(|(_, key)| key).collect();
@@ -138,7 +144,7 @@ impl WriteTx<'_, '_> {
             }
             self.erase_endpoint(endpoint)?;
         }
-        if self.disown_events(id, room)? {
+        if self.disown_events(id, room)? || !self.erase_rules(id, room)? {
             return Ok(false);
         }
         let keys = self.api_keys()?.into_iter().filter(|key| key.workspace.as_deref() == Some(id));

@@ -41,7 +41,7 @@ pub async fn get(Call(service, caller): Call, Id(name): Id<String>) -> Reply<Jso
 
 /// Delete an event type
 ///
-/// Refused while an endpoint's subscription depends on it. Needs `manage`.
+/// Refused while an endpoint's subscription or a rule depends on it. Needs `manage`.
 #[utoipa::path(delete, path = "/api/v1/event-types/{name}", tag = "Event types", operation_id = "delete_event_type",
     params(("name" = String, Path)), responses((status = 204, description = "Deleted.")))]
 pub async fn delete(Call(service, caller): Call, Id(name): Id<String>) -> Reply<StatusCode> {

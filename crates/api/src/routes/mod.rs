@@ -11,6 +11,7 @@ mod health;
 mod members;
 mod publish;
 mod replays;
+mod rules;
 mod simulate;
 mod workspaces;
 
@@ -46,6 +47,10 @@ pub fn router(app: App, pages: Router) -> Router {
         .routes(routes!(replays::cancel))
         .routes(routes!(erasure::data, erasure::erase_event))
         .routes(routes!(erasure::erase_tag))
+        .routes(routes!(rules::list))
+        .routes(routes!(rules::save, rules::get, rules::delete))
+        .routes(routes!(rules::try_on_sample))
+        .routes(routes!(rules::counts, rules::set_counts))
         .routes(routes!(simulate::simulate))
         .routes(routes!(audit::list))
         .routes(routes!(audit::export))

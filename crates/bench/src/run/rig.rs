@@ -49,7 +49,13 @@ impl<'a> Rig<'a> {
     pub async fn measure(&mut self) -> Result<Figures> {
         let time = self.options.publishing_time();
         let mut figures = match self.workload.plan {
-            Plan::Flood => self.flood().await?,
+            Plan::Flood => {
+                if self.workload.links > 0 {
+                    // Every link has then been clicked, and has its tallies.
+                    self.fill(self.workload.links).await?;
+                }
+                self.flood().await?
+            }
             Plan::Paced(interval) => self.deliver(Extent::Paced { time, interval }).await?.0,
             Plan::Backlog => self.backlog().await?,
             Plan::History => self.history().await?,

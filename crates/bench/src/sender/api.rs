@@ -18,7 +18,9 @@ use crate::workload::Workload;
 pub const CONNECTIONS: u64 = 64;
 /// The receiver never answers here. Its other paths are endpoints' numbers.
 pub const HANGING_PATH: &str = "/hanging";
-const EVENT_TYPE: &str = "bench.event";
+const EVENT_TYPE: &str = "click.received";
+/// A large prime, so that clicks take the links in no order, and each in turn.
+const LINK_STRIDE: u64 = 1_000_003;
 
 #[derive(Clone)]
 pub struct Api {
@@ -98,6 +100,12 @@ impl Api {
             out.extend_from_slice(std::mem::replace(&mut before_event, b","));
             out.extend_from_slice(workspace(sequence).event_opening.as_bytes());
             write_data(sequence, out);
+            if let Some(link) = (sequence * LINK_STRIDE).checked_rem(self.workload.links) {
+                out.truncate(out.len() - "}".len());
+                out.extend_from_slice(
+                    format!(r#","link":{{"id":"{link}","slug":"a-link","title":"A link"}}}}"#).as_bytes(),
+                );
+            }
             if self.workload.keyed {
                 let mut buffer = Uuid::encode_buffer();
                 let key = Uuid::from_u128(rand::random()).hyphenated().encode_lower(&mut buffer);
@@ -135,7 +143,10 @@ impl Api {
                 let (path, body) = if self.is_svix {
                     (format!("app/{id}/endpoint"), json!({"url": url, "filterTypes": [EVENT_TYPE]}))
                 } else {
-                    ("endpoints".to_owned(), json!({"workspace": id, "url": url, "event_types": [EVENT_TYPE]}))
+                    (
+                        "endpoints".to_owned(),
+                        json!({"workspace": id, "url": url, "event_types": [EVENT_TYPE], "format": "standard"}),
+                    )
                 };
                 connection.send(Method::POST, &path, body).await?;
             }

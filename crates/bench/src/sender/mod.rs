@@ -205,6 +205,7 @@ impl<'a> Sender<'a> {
             ("SEALPOST_WEBHOOK_ALLOWED_NETWORKS", "127.0.0.1/32".into()),
         ];
         settings.extend(self.ca_file.as_ref().map(|file| ("SEALPOST_WEBHOOK_CA_FILE", file.into())));
+        settings.extend((self.api.workload.links > 0).then(|| ("SEALPOST_PRESET", "link-shortener".into())));
         if let Some(database) = &self.database {
             settings.push(("SEALPOST_DATABASE_URL", database.url().as_str().into()));
             settings.push(("SEALPOST_MASTER_KEY", self.master_key.as_str().into()));

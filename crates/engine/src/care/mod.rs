@@ -8,6 +8,7 @@ mod recovery;
 mod rekey;
 mod replay;
 mod retention;
+mod tallies;
 
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -29,6 +30,8 @@ const REST_FACTOR: u32 = 3;
 const CHANGES_LIFETIME: Duration = Duration::from_secs(3_600);
 /// How soon work is noticed that was asked for on another node, or that waits for deliveries to end.
 const CHORE_INTERVAL: Duration = Duration::from_secs(1);
+/// Finding idle tallies means reading them all, because an index of them would slow every count.
+const SWEEPS_PER_TALLY_SEARCH: u32 = 20;
 
 /// How long things are kept, and when an endpoint is given up on.
 #[derive(Debug, Clone, Copy)]
@@ -84,9 +87,11 @@ fn makes_caretaker(shards: Shards) -> bool {
 impl Engine {
     pub(crate) async fn care(self) {
         let (sweep_interval, nudges) = (self.node().care.sweep_interval, &self.node().nudges);
+        let never = Notify::new();
         tokio::join!(
             repeat("the sweep", sweep_interval, &nudges.sweeps, || self.sweep()),
             repeat("pruning", sweep_interval, &nudges.pruning, || self.prune()),
+            repeat("dropping tallies", sweep_interval * SWEEPS_PER_TALLY_SEARCH, &never, || self.drop_tallies()),
             repeat("hastening retries", sweep_interval, &nudges.recoveries, || self.hasten_retries()),
             repeat("deleting workspaces", CHORE_INTERVAL, &nudges.deletions, || self.finish_deletions()),
             repeat("replaying", CHORE_INTERVAL, &nudges.replays, || self.run_replays()),

@@ -1,6 +1,7 @@
 //! This node's copy of the configuration, from which the fast path reads without touching the store.
 
 mod built_in;
+mod rules;
 mod target;
 mod update;
 
@@ -9,16 +10,22 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use foldhash::{HashMap, HashSet};
+pub use rules::LiveRule;
 use sealpost_model::{Scope, Seq};
 use sealpost_store::{ApiKey, EventType};
 pub use target::Target;
 pub(crate) use update::Update;
+
+use crate::Schema;
 
 #[derive(Default)]
 pub struct Snapshot {
     /// The last change that this copy holds; `None` until it is first read.
     number: Option<i64>,
     catalogue: BTreeMap<Arc<str>, EventType>,
+    schemas: HashMap<String, Arc<Schema>>,
+    /// By workspace, where the empty id is the instance.
+    rules: HashMap<String, Vec<LiveRule>>,
     credentials: HashMap<[u8; 32], Arc<Credential>>,
     /// Every workspace, with its endpoints.
     workspaces: HashMap<Arc<str>, Vec<Arc<Target>>>,
@@ -53,6 +60,10 @@ impl Snapshot {
 
     pub fn event_type(&self, name: &str) -> Option<(&Arc<str>, &EventType)> {
         self.catalogue.get_key_value(name)
+    }
+
+    pub fn schema(&self, event_type: &str) -> Option<&Arc<Schema>> {
+        self.schemas.get(event_type)
     }
 
     pub fn credential(&self, hash: &[u8; 32]) -> Option<&Arc<Credential>> {

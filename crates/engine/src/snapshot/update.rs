@@ -10,9 +10,9 @@ use sealpost_store::{
 };
 
 use super::built_in::built_in_types;
-use super::{Credential, Snapshot, Target};
-use crate::Vault;
+use super::{Credential, LiveRule, Snapshot, Target};
 use crate::schedule::Input;
+use crate::{Schema, Vault};
 
 const ENDPOINTS_PER_READ: usize = 1_000;
 
@@ -27,6 +27,8 @@ pub(crate) struct Update {
     workspaces: Vec<(String, Option<Workspace>)>,
     targets: Vec<(Seq, Option<Arc<Target>>)>,
     queues: Vec<Seq>,
+    /// All the rules of each of these owners.
+    rules: Vec<(Option<String>, Vec<LiveRule>)>,
 }
 
 impl Update {
@@ -44,6 +46,7 @@ impl Update {
                     let endpoint = tx.endpoint(*seq)?.filter(|endpoint| endpoint.deleted_at.is_none());
                     update.targets.push((*seq, endpoint.map(|endpoint| Arc::new(Target::new(endpoint, vault)))));
                 }
+                Change::Rules(owner) => update.rules.push((owner.clone(), live(&tx.rules_of(owner.as_deref())?))),
                 Change::Queue(seq) => update.queues.push(*seq),
             }
         }
@@ -58,7 +61,10 @@ impl Update {
             page.after = Some(vec![SortValue::Int(last.id.seq.0)]);
             targets.extend(endpoints.into_iter().map(|one| (one.id.seq, Some(Arc::new(Target::new(one, vault))))));
         }
+        let rules = tx.all_rules()?;
+        let rules = rules.chunk_by(|a, b| a.workspace == b.workspace).map(|own| (own[0].workspace.clone(), live(own)));
         Ok(Self {
+            rules: rules.collect(),
             number,
             whole: true,
             catalogue: Some(tx.event_types()?),
@@ -79,7 +85,17 @@ impl Update {
             tell(Input::AllChanged);
         }
         snapshot.number = Some(self.number);
+        for (owner, rules) in self.rules {
+            let owner = owner.unwrap_or_default();
+            if rules.is_empty() {
+                snapshot.rules.remove(&owner)
+            } else {
+                snapshot.rules.insert(owner, rules)
+            };
+        }
         if let Some(stored) = self.catalogue {
+            snapshot.schemas =
+                stored.iter().filter_map(|it| Some((it.name.clone(), snapshot.schema_for(it)?))).collect();
             snapshot.catalogue =
                 stored.into_iter().chain(built_in_types(notices)).map(|it| (Arc::from(&*it.name), it)).collect();
         }
@@ -109,7 +125,18 @@ impl Update {
     }
 }
 
+fn live(rules: &[sealpost_store::Rule]) -> Vec<LiveRule> {
+    rules.iter().filter_map(LiveRule::read).collect()
+}
+
 impl Snapshot {
+    /// One that has not changed stays compiled.
+    fn schema_for(&self, event_type: &EventType) -> Option<Arc<Schema>> {
+        let json = event_type.schema.as_ref()?;
+        let known = self.schema(&event_type.name).filter(|known| known.is(json));
+        Some(known.cloned().unwrap_or_else(|| Arc::new(Schema::new(json.clone()))))
+    }
+
     fn replace_target(&mut self, seq: Seq, new: Option<Arc<Target>>) {
         if let Some(old) = self.targets.remove(&seq)
             && let Some(siblings) = self.siblings(&old)

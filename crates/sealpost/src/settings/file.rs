@@ -41,12 +41,7 @@ impl File<'_> {
             }
             let origin = format!("{spelling} on {}", self.place(name.span().start));
             let key = spelling.to_lowercase().replace('-', "_");
-            if !self.keys.contains(&key) {
-                match near_miss::of_key(&key, &self.keys) {
-                    Some(meant) => bail!("{origin} is not a setting; did you mean {meant}?"),
-                    None => bail!("{origin} is not a setting; `sealpost --help` lists them"),
-                }
-            }
+            near_miss::require_key(&key, &self.keys, &origin)?;
             let text = as_text(value.get_ref()).with_context(|| format!("{origin} must be a value or a list"))?;
             if text.contains(char::REPLACEMENT_CHARACTER) {
                 bail!("{origin} is not UTF-8 text; save the file as UTF-8");

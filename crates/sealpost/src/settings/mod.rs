@@ -6,6 +6,7 @@ mod file;
 mod flags;
 mod kind;
 mod near_miss;
+pub mod preset;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -65,6 +66,8 @@ settings! {
     /// The old master key, while the store is being moved to a new one.
     master_key_previous: Option<MasterKey> = Unset("none"), Kind::parsed("32 bytes in base64").optional().secret();
 
+    /// Settings, a catalogue and rules to start from.
+    preset: Option<String> = Unset("none"), Kind::parsed("`link-shortener`, `site-analytics` or a path").optional();
     /// The name in headers and the user agent.
     brand: Brand = Value("Sealpost"), Kind::parsed("1 to 40 letters, digits and hyphens");
 

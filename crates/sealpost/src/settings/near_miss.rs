@@ -35,3 +35,12 @@ fn is_typo(name: &str, key: &str) -> bool {
 fn without_filler(name: &str) -> String {
     name.split('_').filter(|word| !FILLER_WORDS.contains(word)).collect()
 }
+
+/// Refuses a key of a file that is no setting's. `origin` says where it stands.
+pub fn require_key(key: &str, keys: &[String], origin: &str) -> anyhow::Result<()> {
+    match of_key(key, keys) {
+        _ if keys.iter().any(|known| known == key) => Ok(()),
+        Some(meant) => anyhow::bail!("{origin} is not a setting; did you mean {meant}?"),
+        None => anyhow::bail!("{origin} is not a setting; `sealpost --help` lists them"),
+    }
+}

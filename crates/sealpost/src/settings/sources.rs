@@ -9,7 +9,7 @@ use super::{
     declaration::{Fallback, VARIABLE_PREFIX, keys, variable_name},
     file,
     kind::Kind,
-    near_miss,
+    near_miss, preset,
 };
 use crate::text;
 
@@ -41,6 +41,8 @@ impl Sources {
         let mut unknown_variables = Vec::new();
         let mut layers = vec![flags.layer, environment(variables, &mut unknown_variables)?];
         layers.extend(flags.config.as_deref().map(file::read).transpose()?);
+        let preset = layers.iter().find_map(|layer| layer.get("preset")).map(|given| given.text.trim());
+        layers.extend(preset.filter(|name| !name.is_empty()).map(preset::layer).transpose()?);
         Ok(Self { layers, unknown_variables })
     }
 

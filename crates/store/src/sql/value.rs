@@ -112,6 +112,7 @@ read_from!(Text:
 );
 read_from!(Bytes:
     Vec<u8> => |bytes| Some(bytes.into()),
+    [u8; 16] => |bytes| bytes.try_into().ok(),
     [u8; 32] => |bytes| bytes.try_into().ok(),
 );
 

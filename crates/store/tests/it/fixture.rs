@@ -128,6 +128,7 @@ pub fn new_event(tx: &mut WriteTx<'_, '_>, adjust: impl FnOnce(&mut Event)) -> N
         event: Arc::new(event),
         instance_scope: false,
         concerns: None,
+        source: None,
         deliver_at: None,
         deliveries: 0,
         key: None,

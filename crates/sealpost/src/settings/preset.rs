@@ -1,0 +1,51 @@
+//! Finding the preset that the settings name. Its own settings are the weakest source but for the defaults.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use sealpost_service::preset::Preset;
+use serde_json::value::RawValue;
+
+use super::{
+    declaration::keys,
+    near_miss,
+    sources::{Given, Layer},
+};
+use crate::text;
+
+const BUILT_IN: [(&str, &str); 2] = [
+    ("link-shortener", include_str!("../../presets/link-shortener.json")),
+    ("site-analytics", include_str!("../../presets/site-analytics.json")),
+];
+
+pub fn read(name: &str) -> Result<Preset> {
+    let text = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
+        Some((_, text)) => (*text).to_owned(),
+        None => text::read_file(Path::new(name)).with_context(|| {
+            format!("the preset {name:?} is neither link-shortener nor site-analytics, nor a file that can be read")
+        })?,
+    };
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        bail!("the preset {name} is not UTF-8 text; save the file as UTF-8");
+    }
+    Preset::parse(&text).with_context(|| format!("the preset {name}"))
+}
+
+pub(super) fn layer(name: &str) -> Result<Layer> {
+    let (keys, mut layer) = (keys(), Layer::new());
+    for (spelling, value) in read(name)?.settings {
+        let (key, origin) = (spelling.to_lowercase().replace('-', "_"), format!("{spelling} in the preset {name}"));
+        near_miss::require_key(&key, &keys, &origin)?;
+        if key == "preset" {
+            bail!("{origin}: one preset cannot name another");
+        }
+        layer.insert(key, Given { text: as_text(&value), origin });
+    }
+    Ok(layer)
+}
+
+/// Numbers keep their spelling, as in the settings file.
+fn as_text(value: &RawValue) -> String {
+    let list = || serde_json::from_str::<Vec<String>>(value.get()).map(|items| items.join(","));
+    serde_json::from_str(value.get()).or_else(|_| list()).unwrap_or_else(|_| value.get().into())
+}
