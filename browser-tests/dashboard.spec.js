@@ -76,3 +76,20 @@ test("the demo's link opens a dashboard with traffic", async ({ page, serve }) =
   await expect(heading(page)).toHaveText("Overview");
   await expect(page.getByRole("heading", { name: "Volume" })).toBeVisible();
 });
+
+test("a dialog's advice names no route of the API", async ({ page, serve, receiver, provoke }) => {
+  const sealpost = await serve({ WORKSPACE_LABEL: "Site" });
+  provoke(refusal(404), refusal(422));
+  await sealpost.signIn(page);
+  await page.goto(`${sealpost.url}/instance/keys`);
+  await submitDialog(page, "Create API key", { Name: "Shop", "Site id": "acne" });
+  await expect(page.getByRole("alert")).toHaveText("No site has this id.");
+
+  await page.goto(`${sealpost.url}/w/acme/webhooks`);
+  await button(page, "Create webhook").click();
+  await field(page, "URL").fill(receiver.url);
+  await page.getByText("More options").click();
+  await field(page, "Patterns").fill("order.payd");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toHaveText(/The nearest is order\.paid\.$/);
+});

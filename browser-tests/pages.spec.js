@@ -10,12 +10,17 @@ const markup = (name) => `" data-injected '></title></textarea><img data-injecte
 const email = (name) => `"data-injected='&lt${name}@example.com`;
 
 const NAMES = ["brand", "label", "workspace", "type", "sample", "name", "description", "external id", "path", "tag"];
+const OF_RULES = ["rule", "rule key", "condition", "rule data"];
 const TEXTS = {
+  ...Object.fromEntries([...OF_RULES, "schema"].map((name) => [name, markup(name)])),
   ...Object.fromEntries([...NAMES, "idempotency key", "answer", "actor", "key"].map((name) => [name, markup(name)])),
   ...Object.fromEntries(["owner", "member", "contact"].map((name) => [name, email(name)])),
 };
 // As pages show them.
-const SHOWN = { ...TEXTS, sample: JSON.stringify(TEXTS.sample) };
+const SHOWN = {
+  ...TEXTS,
+  ...Object.fromEntries(["sample", "schema", "rule data"].map((name) => [name, JSON.stringify(TEXTS[name])])),
+};
 const TYPED = markup("typed");
 
 let sealpost, event;
@@ -24,7 +29,20 @@ test.beforeEach(async ({ page, serve, receiver }) => {
   sealpost = await serve({ BRAND_TITLE: TEXTS.brand, WORKSPACE_LABEL: TEXTS.label });
   await sealpost.signIn(page, { ...OWNER, email: TEXTS.owner });
   await sealpost.api("PUT", "/workspaces/acme", { name: TEXTS.workspace });
-  await sealpost.api("PUT", "/event-types/order.paid", { description: TEXTS.type, sample: { [TYPED]: TEXTS.sample } });
+  const type = { description: TEXTS.type, sample: { [TYPED]: TEXTS.sample }, schema: { title: TEXTS.schema } };
+  await sealpost.api("PUT", "/event-types/order.paid", { ...type, derived: true });
+  const rule = {
+    kind: "milestone",
+    thresholds: [10],
+    name: TEXTS.rule,
+    source: "order.paid",
+    emit: "order.paid",
+    key: TEXTS["rule key"],
+    where: { [TEXTS.condition]: TYPED },
+    data: { [TYPED]: TEXTS["rule data"] },
+  };
+  await sealpost.api("PUT", "/rules/tenth?workspace=acme", rule);
+  await sealpost.api("PUT", "/rules/tenth?scope=instance", { ...rule, template: true });
   const endpoint = {
     url: `${receiver.origin}/${TEXTS.path}`,
     name: TEXTS.name,
@@ -99,7 +117,7 @@ test("the portal's pages keep markup as text, and are accessible", async ({ page
   await page.goto(await sealpost.portalLink({ role: "admin", actor: TEXTS.actor }));
   await expect(heading(page)).toHaveText("Webhooks");
   // An answer from an address that is not public is for the instance's admins alone.
-  expect(await crawl(page, /^\/portal\//)).toEqual(["answer", "actor", "key", "owner", "member"]);
+  expect(await crawl(page, /^\/portal\//)).toEqual([...OF_RULES, "answer", "actor", "key", "owner", "member"]);
 });
 
 test("markup in an address or a search stays text", async ({ page, provoke }) => {
@@ -144,6 +162,13 @@ test("markup stays text in what the script puts on a page", async ({ page, recei
   await page.getByRole("button", { name: "Actions for" }).click();
   await page.getByRole("link", { name: "Delete" }).click();
   await expectShown(page.getByRole("dialog"), TEXTS.name);
+
+  await page.goto(`${sealpost.url}/w/acme/rules/tenth`);
+  await button(page, "Try on a sample").click();
+  await expectShown(page.locator("output").first(), TEXTS.condition);
+  await field(page, "Sample data").fill(JSON.stringify({ [TEXTS.condition]: TYPED, [TEXTS["rule key"]]: 1 }));
+  await button(page, "Try on a sample").click();
+  await expectShown(page.locator("output").first(), SHOWN["rule data"]);
 
   await page.goto(`${sealpost.url}/guide`);
   await field(page, "Your receiver’s URL").fill(receiver.url);

@@ -157,6 +157,8 @@ function clearErrors(form) {
 function complain(form, message, name = "") {
   const error = Object.assign(document.createElement("p"), { className: "error", role: "alert" });
   error.append(...message);
+  // An earlier answer would seem to be about what was just refused.
+  form.querySelector("output")?.replaceChildren();
   const field = form.querySelector(`[data-field="${CSS.escape(name)}"]`);
   const place = field ?? form.querySelector(".fields");
   if (!place) return toast(error.textContent ?? "");

@@ -36,12 +36,15 @@ pub fn entries(visit: &Visit<'_>) -> [(&'static str, Vec<Entry>); 3] {
             audit,
         ]),
     };
-    let integration = offered(&[
+    let mut integration: Vec<_> = offered(&[
         ("/webhooks", "Webhooks", Icon::Webhook, Right::ReadWebhooks),
         ("/deliveries", "Deliveries", Icon::Send, Right::ReadOutcomes),
         ("/events", "Events", Icon::Event, Right::ReadEvents),
         ("/catalogue", "Catalogue", Icon::List, Right::ReadEvents),
     ]);
+    if visit.can(Right::ManageRules) && visit.service().offers_rules() {
+        integration.push(Entry { page: "/rules", label: "Rules".into(), icon: Icon::Branch });
+    }
     let overview = offered(&[("/overview", "Overview", Icon::Chart, Right::ReadOutcomes)]);
     [("", overview), ("Integration", integration), ("Administration", administration)]
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use sealpost_service::{Error, Result};
+use serde::de::DeserializeOwned;
 
 #[derive(Clone, Default)]
 pub struct Params(Vec<(String, String)>);
@@ -45,6 +46,19 @@ impl Params {
 
     pub fn parse_all<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Vec<T>> {
         self.all(name).map(|text| parse(name, text)).collect()
+    }
+
+    /// Browsers post each line break as two characters.
+    pub fn lines(&self, name: &str) -> Option<String> {
+        self.get(name).map(|text| text.replace("\r\n", "\n"))
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let parsed = self.lines(name).map(|text| serde_json::from_str(&text)).transpose();
+        parsed.map_err(|error| match error.is_data() {
+            true => Error::invalid(name, "give a JSON object, in braces."),
+            false => Error::invalid(name, format!("this is not JSON: {error}.")),
+        })
     }
 
     /// An empty value removes the name.

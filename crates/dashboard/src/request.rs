@@ -155,6 +155,7 @@ pub fn error_title(error: &Error) -> &'static str {
 /// The script moves it beside the field at fault, where the field's name would only be noise.
 pub fn problem(error: &Error) -> Markup {
     let (field, detail) = (error.0.field.as_deref().unwrap_or_default(), &error.0.detail);
+    let detail = detail.strip_suffix(error.0.api_advice).unwrap_or(detail).trim_end();
     let complaint = detail.strip_prefix(&format!("`{field}`: "));
     html! {
         @if complaint.is_some() { code { (field) } ": " }

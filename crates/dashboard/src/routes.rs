@@ -11,7 +11,7 @@ use sealpost_api::{App, Sender};
 use sealpost_service::{Code, Error, Result};
 
 use crate::pages::{
-    audit, catalogue, deliveries, entrance, events, keys, members, overview, settings, switch, users, webhooks,
+    audit, catalogue, deliveries, entrance, events, keys, members, overview, rules, settings, switch, users, webhooks,
     workspaces,
 };
 use crate::request::{Request, no_page};
@@ -90,6 +90,15 @@ fn table() -> Vec<(Method, String, Handler)> {
         }
         Inside [INSTANCE, WORKSPACE] => {
             GET "/audit" audit::list,
+            GET "/rules" rules::list,
+            POST "/rules" rules::create,
+            GET "/rules/~new" rules::draft,
+            GET "/rules/{id}" rules::page,
+            POST "/rules/{id}" rules::update,
+            POST "/rules/{id}/enable" rules::enable,
+            POST "/rules/{id}/disable" rules::disable,
+            POST "/rules/{id}/delete" rules::delete,
+            POST "/rules/{id}/count" rules::count,
         }
         Inside [WORKSPACE] => {
             GET "/members" members::list,

@@ -107,6 +107,9 @@ impl<'a> Visit<'a> {
     }
 
     pub fn fail(&self, error: &Error) -> Response {
+        let reworded = Error::in_field(Code::NotFound, "workspace", format!("no {} has this id.", self.noun()));
+        let error =
+            if (error.0.code, &error.0.field) == (Code::NotFound, &reworded.0.field) { &reworded } else { error };
         let title = error_title(error);
         let content = html! { h1.unseen { (title) } div.card { (ui::empty(Icon::Alert, title, problem(error))) } };
         (status(error), self.page(title, content)).into_response()

@@ -29,8 +29,7 @@ fn hits_of<'s>(draft: &Draft, snapshot: &'s Snapshot) -> Vec<Hit<'s>> {
         return Vec::new();
     };
     let data = std::cell::LazyCell::new(|| data_of(draft));
-    let rules = snapshot.rules_for(workspace).filter(|live| live.rule.runs && live.rule.source == draft.event_type);
-    let hits = rules.filter_map(|live| {
+    let hits = snapshot.rules_on(workspace, &draft.event_type).filter_map(|live| {
         let key = live.rule.look_at(&data).ok()?;
         let tally = key.map(|key| TallyKey { workspace: workspace.clone(), hash: key.0, rule: live.seq });
         Some(Hit { rule: &live.rule, tally })

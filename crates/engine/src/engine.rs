@@ -120,12 +120,16 @@ impl Engine {
 
     /// Answers once the events are on disk.
     pub async fn publish(&self, mut submission: Submission) -> Answer {
-        // Here, so that the writer need not spend its time on it.
+        let mut most_events = 0;
         for draft in &mut submission.drafts {
-            let schema = self.snapshot().schema(&draft.event_type).cloned();
+            let (snapshot, workspace) = (self.snapshot(), draft.workspace.as_deref().unwrap_or_default());
+            most_events += 1 + snapshot.rules_on(workspace, &draft.event_type).count();
+            let schema = snapshot.schema(&draft.event_type).cloned();
+            drop(snapshot);
+            // Here, so that the writer need not spend its time on it.
             draft.checked = schema.map(|schema| schema.check_ahead(&draft.data));
         }
-        self.0.writer.submit(submission).await.unwrap_or_else(|_| Err(Refusal::Unavailable(stopped())))
+        self.0.writer.submit(submission, most_events).await.unwrap_or_else(|_| Err(Refusal::Unavailable(stopped())))
     }
 
     /// Runs `work` as one transaction under the head's lock. When it returns, its changes are in force on this node.

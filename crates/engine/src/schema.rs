@@ -2,11 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use foldhash::HashSet;
+use jsonschema::{PatternOptions, ReferencingError, Registry, ValidationError, Validator, uri};
+use jsonschema_graph::{Position, SchemaGraph};
 use serde_json::Value;
 
 /// A violation quotes parts of the schema and names of fields, which may be long.
 const QUOTED_CHARS: usize = 300;
+/// Checking takes stack for each subschema that another applies to the same value, at each level of the data.
+const CHAIN_LENGTH: usize = 32;
+/// Stands for the address of a schema that has no `$id`.
+const BASE: &str = "json-schema:///";
 
 pub struct Schema {
     json: Vec<u8>,
@@ -56,9 +62,15 @@ impl Schema {
 
     fn validator(&self) -> Result<&Validator, Violation> {
         let compile = || {
+            let schema = parse(&self.json)?;
+            if has_long_chain(&schema).map_err(Violation::of_whole)? {
+                return Err(Violation::of_whole(format!(
+                    "`$ref`, `allOf` and the like go round in a circle, or over {CHAIN_LENGTH} deep, on one value"
+                )));
+            }
             // This engine's time grows in step with the text, whatever the pattern.
             let options = jsonschema::options().offline().with_pattern_options(PatternOptions::regex());
-            options.build(&parse(&self.json)?).map_err(|error| Violation::new(&error, &error))
+            options.build(&schema).map_err(|error| Violation::new(&error, &error))
         };
         self.validator.get_or_init(compile).as_ref().map_err(Clone::clone)
     }
@@ -66,12 +78,30 @@ impl Schema {
 
 impl Violation {
     fn new(error: &ValidationError<'_>, complaint: impl ToString) -> Self {
-        let cut = |text: String| text.chars().take(QUOTED_CHARS).collect();
-        Self { path: cut(error.instance_path().to_string()), complaint: cut(complaint.to_string()) }
+        Self { path: cut(error.instance_path()), complaint: cut(complaint) }
+    }
+
+    fn of_whole(complaint: impl ToString) -> Self {
+        Self { path: String::new(), complaint: cut(complaint) }
     }
 }
 
+fn cut(text: impl ToString) -> String {
+    text.to_string().chars().take(QUOTED_CHARS).collect()
+}
+
+/// A registry that is given no retriever fetches nothing.
+fn has_long_chain(schema: &Value) -> Result<bool, ReferencingError> {
+    let registry = Registry::new().add(BASE, schema)?.prepare()?;
+    let graph = SchemaGraph::build(registry.resolver(uri::from_str(BASE)?).lookup("#")?)?;
+    let mut reached: HashSet<_> = graph.nodes().collect();
+    for _ in 0..=CHAIN_LENGTH {
+        let edges = reached.iter().flat_map(|node| graph.edges(*node));
+        reached = edges.filter(|edge| edge.position == Position::Instance).map(|edge| edge.target).collect();
+    }
+    Ok(!reached.is_empty())
+}
+
 fn parse(json: &[u8]) -> Result<Value, Violation> {
-    serde_json::from_slice(json)
-        .map_err(|error| Violation { path: String::new(), complaint: format!("it cannot be checked: {error}") })
+    serde_json::from_slice(json).map_err(|error| Violation::of_whole(format!("it cannot be checked: {error}")))
 }

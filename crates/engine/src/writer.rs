@@ -23,7 +23,13 @@ const REPORTS_WORTH_A_COMMIT: usize = 2_000;
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
 pub(crate) type Task = Box<dyn FnOnce(&Node, &mut Connection) + Send>;
-type Waiting = (Submission, oneshot::Sender<Answer>);
+
+struct Waiting {
+    submission: Submission,
+    /// With all that rules might derive.
+    most_events: usize,
+    reply: oneshot::Sender<Answer>,
+}
 
 #[derive(Default)]
 struct Inbox {
@@ -50,9 +56,9 @@ impl Writer {
     }
 
     /// The event is stored or refused whether or not anyone still awaits the answer.
-    pub fn submit(&self, submission: Submission) -> oneshot::Receiver<Answer> {
+    pub fn submit(&self, submission: Submission, most_events: usize) -> oneshot::Receiver<Answer> {
         let (reply, answer) = oneshot::channel();
-        self.post(|inbox| inbox.submissions.push_back((submission, reply)));
+        self.post(|inbox| inbox.submissions.push_back(Waiting { submission, most_events, reply }));
         answer
     }
 
@@ -121,7 +127,7 @@ impl Writer {
     }
 
     fn commit(&self, node: &Node, connection: &mut Connection, group: Vec<Waiting>, mut reports: Reports) {
-        let (submissions, replies): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let (submissions, replies): (Vec<_>, Vec<_>) = group.into_iter().map(|it| (it.submission, it.reply)).unzip();
         let probing = submissions.is_empty() && self.is_failing();
         let started = Instant::now();
         // An endpoint that is gone is disabled in the very commit that shows its delivery as failed.
@@ -174,9 +180,9 @@ impl Writer {
 
 fn take_group(waiting: &mut VecDeque<Waiting>) -> Vec<Waiting> {
     let (mut events, mut bytes) = (0, 0);
-    let fits = |(submission, _): &&Waiting| {
+    let fits = |Waiting { submission, most_events, .. }: &&Waiting| {
         let had_room = events < GROUP_EVENTS && bytes < GROUP_BYTES;
-        events += submission.drafts.len();
+        events += most_events;
         bytes += submission.drafts.iter().map(|draft| draft.data.len()).sum::<usize>();
         had_room
     };

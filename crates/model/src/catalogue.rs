@@ -10,6 +10,11 @@ words! {
 }
 
 impl Scope {
+    /// Of what belongs to this workspace, or with `None` to the instance.
+    pub fn of_owner(workspace: Option<&str>) -> Self {
+        if workspace.is_some() { Self::Workspace } else { Self::Instance }
+    }
+
     /// Whether an endpoint of this scope may subscribe to a type of scope `of_type`.
     pub fn takes(self, of_type: Scope) -> bool {
         self == Scope::Instance || of_type == Scope::Workspace

@@ -13,6 +13,8 @@ pub const BODY_BYTES_HELD: usize = 256_000_000;
 /// In a workspace, and in the instance.
 pub const RULES: usize = 200;
 pub const DERIVED_BYTES: usize = 1_000_000;
+/// What a workspace's rule copies into one event. With this, a customer's rules cannot get a single event refused.
+pub const COPIED_BYTES: usize = 16_000;
 
 /// A workspace's id or an event type's name.
 pub const ID_CHARS: usize = 128;

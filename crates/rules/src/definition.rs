@@ -16,7 +16,8 @@ macro_rules! definition {
         #[serde(deny_unknown_fields)]
         #[schema(as = RuleDefinition)]
         pub struct Definition {
-            /// The id of one of the instance's templates, which gives the fields that are left out.
+            /// The id of one of the instance's templates, which gives the fields that are left out. A rule that exists
+            /// keeps its `name` and `enabled`, and its `where` unless its source changes.
             #[serde(skip_serializing_if = "Option::is_none")]
             #[schema(write_only)]
             pub like: Option<String>,

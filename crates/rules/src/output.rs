@@ -51,13 +51,17 @@ impl Output {
         Ok(output)
     }
 
-    /// `None` where it would be larger than an event may be.
-    pub fn render(&self, source: &Source<'_, '_>, figures: Figures) -> Option<String> {
+    /// `None` where it would be larger than an event may be. A copy that does not fit in `copy_room` is `null`.
+    pub fn render(&self, source: &Source<'_, '_>, figures: Figures, mut copy_room: usize) -> Option<String> {
         let mut json = String::new();
         for piece in &self.0 {
             let text: Cow<'_, str> = match piece {
                 Piece::Json(text) => text.into(),
-                Piece::Copied(path) => source.data.at(path).map_or("null", Data::text).into(),
+                Piece::Copied(path) => {
+                    let copy = source.data.at(path).map(Data::text).filter(|text| text.len() <= copy_room);
+                    copy_room -= copy.map_or(0, str::len);
+                    copy.unwrap_or("null").into()
+                }
                 Piece::Workspace => quoted(source.workspace).into(),
                 Piece::EventId => quoted(&source.id.to_string()).into(),
                 Piece::Time => quoted(&source.time.in_whole_seconds()).into(),

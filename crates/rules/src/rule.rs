@@ -1,6 +1,6 @@
 //! A rule that is checked and ready to run.
 
-use sealpost_model::{RuleKind, Tally, Timestamp};
+use sealpost_model::{RuleKind, Scope, Tally, Timestamp, limits};
 
 use crate::condition::Condition;
 use crate::data::Path;
@@ -12,6 +12,8 @@ use crate::{Data, Definition, Fault, Figures, Key, Result, Source};
 
 const DEFINITION_BYTES: usize = 8_000;
 const CONDITIONS: usize = 10;
+/// In all of a rule's `one_of` lists, which every event of its source is compared with.
+const LISTED_VALUES: usize = 100;
 
 pub struct Rule {
     pub id: String,
@@ -23,6 +25,7 @@ pub struct Rule {
     key: Option<Path>,
     trigger: Trigger,
     output: Output,
+    copied_bytes: usize,
 }
 
 enum Trigger {
@@ -45,13 +48,15 @@ impl Rule {
     pub const MOST_COUNTED: u64 = MOST_COUNTED;
 
     /// `definition` is one that [`Definition::over`] gave.
-    pub fn new(id: &str, definition: &Definition) -> Result<Self> {
+    pub fn new(scope: Scope, id: &str, definition: &Definition) -> Result<Self> {
         if definition.to_json().len() > DEFINITION_BYTES {
             return Err(Fault::new("data", format!("the limit is {DEFINITION_BYTES} bytes for a whole rule.")));
         }
         let conditions = required("where", &definition.conditions)?;
-        if conditions.len() > CONDITIONS {
-            return Err(Fault::new("where", format!("the limit is {CONDITIONS} conditions.")));
+        let listed: usize = conditions.values().filter_map(|wanted| wanted["one_of"].as_array()).map(Vec::len).sum();
+        if conditions.len() > CONDITIONS || listed > LISTED_VALUES {
+            let complaint = format!("the limit is {CONDITIONS} conditions, which list {LISTED_VALUES} values in all.");
+            return Err(Fault::new("where", complaint));
         }
         let kind = *required("kind", &definition.kind)?;
         let trigger = match kind {
@@ -70,6 +75,7 @@ impl Rule {
             conditions: conditions.iter().map(|(path, wanted)| Condition::new(path, wanted)).collect::<Result<_>>()?,
             key: key.map(|path| Path::parse("key", path)).transpose()?,
             trigger,
+            copied_bytes: if scope == Scope::Workspace { limits::COPIED_BYTES } else { usize::MAX },
             output: Output::new(required("data", &definition.data)?, &about)?,
         })
     }
@@ -106,6 +112,6 @@ impl Rule {
 
     /// The derived event's data, or `None` where it would be larger than an event may be.
     pub fn derive(&self, source: &Source<'_, '_>, figures: Figures) -> Option<String> {
-        self.output.render(source, figures)
+        self.output.render(source, figures, self.copied_bytes)
     }
 }

@@ -81,8 +81,9 @@ impl Record {
     pub fn changing<T: Serialize>(self, old: Option<T>, new: Option<T>) -> Self {
         let (mut old, mut new) = (old.map(fields_of), new.map(fields_of));
         if let (Some(old), Some(new)) = (&mut old, &mut new) {
+            let before = old.clone();
             old.retain(|name, value| new.get(name) != Some(value));
-            new.retain(|name, _| old.contains_key(name));
+            new.retain(|name, value| before.get(name) != Some(value));
         }
         let text = |mut fields: Map<String, Value>| {
             if let Some(Value::String(url)) = fields.get_mut("url") {

@@ -205,9 +205,6 @@ pub(crate) fn instance_only() -> Error {
 }
 
 pub(crate) fn unknown_workspace() -> Error {
-    Error::in_field(
-        Code::NotFound,
-        "workspace",
-        "there is no such workspace. Create it with PUT /api/v1/workspaces/{id}.",
-    )
+    Error::in_field(Code::NotFound, "workspace", "there is no such workspace.")
+        .with_api_advice("Create it with PUT /api/v1/workspaces/{id}.")
 }

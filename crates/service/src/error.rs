@@ -81,6 +81,9 @@ pub struct Problem {
     /// For the `Retry-After` header, where the wait is known.
     #[serde(skip)]
     pub retry_after_seconds: Option<u64>,
+    /// The end of `detail` that names a route, which pages leave out.
+    #[serde(skip)]
+    pub api_advice: &'static str,
 }
 
 /// Boxed, so that results stay small on the fast path.
@@ -101,6 +104,7 @@ impl Error {
             event_id: None,
             endpoint_id: None,
             retry_after_seconds: None,
+            api_advice: "",
         }))
     }
 
@@ -125,6 +129,11 @@ impl Error {
     /// The same whether the thing is absent or another workspace's.
     pub fn not_found(what: &str) -> Self {
         Self::new(Code::NotFound, format!("There is no such {what}. Check its id."))
+    }
+
+    pub(crate) fn with_api_advice(mut self, advice: &'static str) -> Self {
+        (self.0.api_advice, self.0.detail) = (advice, format!("{} {advice}", self.0.detail));
+        self
     }
 
     pub(crate) fn at_index(mut self, index: usize) -> Self {

@@ -146,9 +146,8 @@ pub(crate) fn unknown_type(snapshot: &Snapshot, field: &str, name: &str, scope: 
     let nearest = candidates
         .min_by_key(|known| (known.name.starts_with(RESERVED_PREFIX), strsim::osa_distance(&known.name, name)));
     let hint = nearest.map(|known| format!(" The nearest is `{}`.", known.name)).unwrap_or_default();
-    let complaint =
-        format!("no event type `{name}` can be used here.{hint} Add one with PUT /api/v1/event-types/{{name}}.");
-    Error::in_field(Code::UnknownEventType, field, complaint)
+    Error::in_field(Code::UnknownEventType, field, format!("no event type `{name}` can be used here.{hint}"))
+        .with_api_advice("Add one with PUT /api/v1/event-types/{name}.")
 }
 
 pub(crate) fn check_own_type(field: &str, name: &str) -> Result<()> {

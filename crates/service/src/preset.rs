@@ -1,5 +1,7 @@
 //! A preset is data: settings, a catalogue and rules. Applying it leaves alone whatever a user has changed.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use sealpost_engine::Work;
 use sealpost_model::{Scope, Timestamp};
@@ -62,26 +64,77 @@ fn spelling(event_type: &store::EventType) -> String {
     serde_json::to_string(&EventType::from(event_type)).unwrap_or_default()
 }
 
-/// Has `apply` store an item and give its new text, unless a user has made, changed or deleted it. `current` is the text
-/// of what is stored.
-fn apply_item(
-    work: &mut Work<'_, '_, '_>,
-    item: &str,
-    current: Option<String>,
-    apply: impl FnOnce(&mut Work<'_, '_, '_>) -> Result<String>,
-) -> Result<()> {
-    let applied = work.tx.preset_digest(item)?;
-    if applied != current.as_deref().map(hash) {
-        return Ok(());
-    }
-    match apply(work).map_err(naming(item)) {
-        Ok(text) => Ok(work.tx.save_preset_digest(item, &hash(&text))?),
-        // What a user has built on it meanwhile must not stop the server from starting.
-        Err(error) if error.0.code == Code::Conflict => {
-            tracing::warn!(%error, "this part of the preset stays as it was");
-            Ok(())
+fn type_item(name: &str) -> String {
+    format!("event type {name}")
+}
+
+fn rule_item(id: &str) -> String {
+    format!("rule {id}")
+}
+
+/// The items that stay as they are, and so may differ from the preset's.
+#[derive(Default)]
+struct Kept(HashSet<String>);
+
+impl Kept {
+    /// Has `apply` store an item and give its new text, unless a user has made, changed or deleted it. `current` is the
+    /// text of what is stored, and `needs` has the items that this one is built on.
+    fn apply_item(
+        &mut self,
+        work: &mut Work<'_, '_, '_>,
+        item: String,
+        current: Option<String>,
+        needs: &[String],
+        apply: impl FnOnce(&mut Work<'_, '_, '_>) -> Result<String>,
+    ) -> Result<()> {
+        if work.tx.preset_digest(&item)? == current.as_deref().map(hash) {
+            match apply(work).map_err(naming(&item)) {
+                Ok(text) => return Ok(work.tx.save_preset_digest(&item, &hash(&text))?),
+                Err(error) if !self.explains(&error, needs) => return Err(error),
+                Err(error) => tracing::warn!(%error, "this part of the preset stays as it was"),
+            }
         }
-        Err(error) => Err(error),
+        self.0.insert(item);
+        Ok(())
+    }
+
+    /// Whether the error comes of what a user has done, which must not stop the server from starting.
+    fn explains(&self, error: &Error, needs: &[String]) -> bool {
+        match error.0.code {
+            Code::Conflict => true,
+            Code::Unavailable => false,
+            _ => needs.iter().any(|item| self.0.contains(item)),
+        }
+    }
+
+    fn apply_type(mut self, work: &mut Work<'_, '_, '_>, new: store::EventType) -> Result<Self> {
+        let old = work.snapshot().event_type(&new.name).map(|(_, old)| old.clone());
+        self.apply_item(work, type_item(&new.name), old.as_ref().map(spelling), &[], |work| {
+            if old.as_ref().is_some_and(|old| old.scope != new.scope) {
+                return Err(Error::invalid("scope", "a type's scope never changes. Use a new name."));
+            }
+            let new = store::EventType { created_at: old.map_or(work.tx.now, |old| old.created_at), ..new };
+            event_types::save(work, &new, record()).map(|()| spelling(&new))
+        })?;
+        Ok(self)
+    }
+
+    fn apply_rule(mut self, work: &mut Work<'_, '_, '_>, (id, given): (String, Definition)) -> Result<Self> {
+        crate::fields::name("id", &id).map_err(naming(&rule_item(&id)))?;
+        let current = work.tx.rule(None, &id)?.map(|stored| stored.definition);
+        let types = [&given.source, &given.emit].into_iter().flatten().map(|name| type_item(name));
+        let needs = Vec::from_iter(types.chain(given.like.as_deref().map(rule_item)));
+        self.apply_item(work, rule_item(&id), current.clone(), &needs, |work| {
+            // One that has not changed is not checked again, because a user may have given its types a schema since.
+            let definition = rules::complete(work.tx, given, None)?;
+            let text = definition.to_json();
+            if current.as_ref() != Some(&text) {
+                rules::check(&work.snapshot(), None, &id, &definition)?;
+                rules::save(work.tx, None, id, definition, record())?;
+            }
+            Ok(text)
+        })?;
+        Ok(self)
     }
 }
 
@@ -96,36 +149,13 @@ impl Service {
             checking.map_err(naming(&name))
         };
         let types = changes.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
-        self.engine.change(move |work| types.into_iter().try_for_each(|new| apply_type(work, new))).await?;
+        let apply_types = |work: &mut Work<'_, '_, '_>| {
+            types.into_iter().try_fold(Kept::default(), |kept, new| kept.apply_type(work, new))
+        };
+        let kept = self.engine.change(apply_types).await?;
         // A transaction of its own, whose snapshot has the types.
-        self.engine.change(move |work| definitions.into_iter().try_for_each(|rule| apply_rule(work, rule))).await
+        let apply_rules =
+            |work: &mut Work<'_, '_, '_>| definitions.into_iter().try_fold(kept, |kept, new| kept.apply_rule(work, new));
+        self.engine.change(apply_rules).await.map(drop)
     }
-}
-
-fn apply_type(work: &mut Work<'_, '_, '_>, new: store::EventType) -> Result<()> {
-    let old = work.snapshot().event_type(&new.name).map(|(_, old)| old.clone());
-    apply_item(work, &format!("event type {}", new.name), old.as_ref().map(spelling), |work| {
-        if old.as_ref().is_some_and(|old| old.scope != new.scope) {
-            return Err(Error::invalid("scope", "a type's scope never changes. Use a new name."));
-        }
-        let new = store::EventType { created_at: old.map_or(work.tx.now, |old| old.created_at), ..new };
-        event_types::save(work, &new, record()).map(|()| spelling(&new))
-    })
-}
-
-fn apply_rule(work: &mut Work<'_, '_, '_>, (id, given): (String, Definition)) -> Result<()> {
-    crate::fields::name("id", &id)?;
-    let current = work.tx.rule(None, &id)?.map(|stored| stored.definition);
-    apply_item(work, &format!("rule {id}"), current.clone(), |work| {
-        // One that has not changed is not checked again, because a user may have given its types a schema since.
-        if let Some(current) =
-            current.filter(|it| given.clone().over(<_>::default()).is_ok_and(|new| new.to_json() == *it))
-        {
-            return Ok(current);
-        }
-        let snapshot = work.snapshot();
-        let (definition, _) = rules::prepare(work.tx, &snapshot, None, &id, given, None)?;
-        let text = definition.to_json();
-        rules::save(work.tx, None, id, definition, record()).map(|_| text)
-    })
 }

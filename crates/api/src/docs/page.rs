@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
 
+use super::catalogue;
+
 const STYLE: &str = include_str!("page.css");
+/// Indenting can make deep JSON a hundred times as long.
+const MAX_INDENTED_BYTES: usize = 64_000;
 
 pub fn render(description: &Value) -> String {
     let mut sections: BTreeMap<&str, Vec<Markup>> = BTreeMap::new();
@@ -58,6 +62,21 @@ fn operation(method: &str, path: &str, details: &Value) -> Markup {
                     (row(status, body, &response["description"]))
                 }
             }
+            @if let Some(data) = details.pointer(catalogue::DATA) {
+                (listing("A sample", data["examples"].get(0)))
+                (listing("The schema", data["allOf"].get(0)))
+            }
+        }
+    }
+}
+
+/// A type's own schema may use any keyword, so it is shown as it is.
+fn listing(title: &str, json: Option<&Value>) -> Markup {
+    html! {
+        @if let Some(json) = json {
+            @let indented = Some(format!("{json:#}")).filter(|text| text.len() <= MAX_INDENTED_BYTES);
+            p { (title) " of its " code { "data" } ":" }
+            pre { code { (indented.unwrap_or_else(|| json.to_string())) } }
         }
     }
 }
@@ -68,7 +87,7 @@ fn row(name: &str, kind: &Value, description: &Value) -> Markup {
 
 fn schema(details: &Value) -> Markup {
     let optional = |name: &str| if items(&details["required"]).any(|it| it == name) { "" } else { "?" };
-    let choices: Vec<_> = ["oneOf", "enum", "type"]
+    let choices: Vec<_> = ["oneOf", "anyOf", "enum", "type"]
         .iter()
         .map(|key| &details[key])
         .find(|it| it.is_array())
@@ -78,7 +97,7 @@ fn schema(details: &Value) -> Markup {
     html! {
         @if let Some((_, name)) = details["$ref"].as_str().and_then(|target| target.rsplit_once('/')) {
             a href={ "#" (name) } { (name) }
-        } @else if details["properties"].is_object() {
+        } @else if details["properties"].is_object() && details["anyOf"].is_null() {
             table {
                 @for (name, field) in entries(&details["properties"]) {
                     (row(&format!("{name}{}", optional(name)), field, &field["description"]))

@@ -1,4 +1,4 @@
-//! Each event type's sample, in its envelope.
+//! Each event type's sample, in its envelope, and its schema.
 
 use maud::{Markup, html};
 use sealpost_model::Scope;
@@ -36,6 +36,11 @@ pub fn samples(guide: &Guide, format: Format) -> Markup {
                     }
                     @let json = code::indented(&String::from_utf8_lossy(&body));
                     (code::block(&format!("sample-{name}"), &format!("the sample of {name}"), code::coloured(&json)))
+                    @if let Some(schema) = &event_type.schema {
+                        p.label { "The JSON Schema of its " code { "data" } }
+                        (code::block(&format!("schema-{name}"), &format!("the schema of {name}"),
+                            code::coloured(&code::indented(schema.get()))))
+                    }
                 }
             }
         }

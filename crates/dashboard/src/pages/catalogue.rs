@@ -37,12 +37,17 @@ fn marks(known: &EventType) -> Markup {
         (built_in, "Built in"),
         (known.high_volume, "High volume"),
         (known.hidden, "Hidden"),
+        (known.derived, "Derived"),
     ];
     html! {
         span.chips {
             @for (_, mark) in marks.iter().filter(|(applies, _)| *applies) { span.chip { (mark) } }
         }
     }
+}
+
+fn shown(json: Option<&RawValue>) -> Option<String> {
+    json.map(|json| indented(json.get()))
 }
 
 pub async fn list(visit: &Visit<'_>) -> Result<Response> {
@@ -77,8 +82,8 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
             (ui::opener("type", false, Icon::Pencil, "Edit")) (ui::opener("delete", false, Icon::Trash, "Delete"))
         }
     };
-    let sample = match &known.sample {
-        Some(sample) => html! { div.padded { (ui::code_block("sample", &indented(sample.get()))) } },
+    let sample = match shown(known.sample.as_deref()) {
+        Some(sample) => html! { div.padded { (ui::code_block("sample", &sample)) } },
         None => {
             ui::empty(Icon::Book, "No sample", "A sample shows receivers what to expect, and is what a test sends.")
         }
@@ -89,6 +94,10 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
         (visit.back("/catalogue", "Catalogue"))
         (ui::heading(&known.name, &known.description, buttons))
         (ui::card("Sample data", marks(&known), sample))
+        @if let Some(schema) = shown(known.schema.as_deref()) {
+            (ui::card("Schema", html! { span.muted { "Data that breaks it cannot be published." } },
+                html! { div.padded { (ui::code_block("schema", &schema)) } }))
+        }
         @if edits {
             (dialog(visit, Some(&known)))
             (Dialog { id: "delete", title, target: &target, submit, done, destructive: true }.around(html! {
@@ -105,7 +114,7 @@ fn dialog(visit: &Visit<'_>, old: Option<&EventType>) -> Markup {
         Some(old) => ("Edit event type", "Save", visit.link(&format!("/catalogue/{}", old.name))),
     };
     let (fields, scopes) = (Fields("type"), Scope::ALL.iter().map(|scope| (scope, scope_name(visit, *scope))));
-    let sample = old.and_then(|old| old.sample.as_deref()).map(RawValue::get);
+    let (sample, schema) = (old.and_then(|old| old.sample.as_deref()), old.and_then(|old| old.schema.as_deref()));
     let flag = |name, is_set: fn(&EventType) -> bool, label, hint| {
         choice("checkbox", (name, "true"), old.is_some_and(is_set), label, hint)
     };
@@ -116,10 +125,13 @@ fn dialog(visit: &Visit<'_>, old: Option<&EventType>) -> Markup {
                 .hint("Only the instance's webhooks get its own events. This never changes."))
         }
         (fields.input("textarea", "description", "Description").value(old.map(|old| &old.description)))
-        (fields.input("textarea", "sample", "Sample data").value(sample).placeholder(r#"{"id": 42}"#)
+        (fields.json("sample", "Sample data").value(shown(sample)).placeholder(r#"{"id": 42}"#)
             .hint("Any JSON value."))
+        (fields.json("schema", "Schema").value(shown(schema)).placeholder(r#"{"type": "object", "required": ["id"]}"#)
+            .hint("A JSON Schema that the sample and each event’s data must meet. Empty takes any data."))
         (flag("high_volume", |it| it.high_volume, "High volume", "Warns those who subscribe to it."))
         (flag("hidden", |it| it.hidden, "Hidden", "It can be published, but no webhook gets it."))
+        (flag("derived", |it| it.derived, "Derived", "It can be made from other events: a milestone, a spike or a match."))
     })
 }
 
@@ -137,14 +149,20 @@ pub async fn update(visit: &Visit<'_>) -> Result<Response> {
 
 async fn save(visit: &Visit<'_>, name: String) -> Result<Response> {
     let params = &visit.params;
-    let sample = params.get("sample").map(|json| RawValue::from_string(json.replace("\r\n", "\n"))).transpose();
+    let old = visit.service().event_type(&visit.caller, &name).ok();
+    let (sample, schema) = old.map(|old| (old.sample, old.schema)).unwrap_or_default();
+    // What comes back as it was shown keeps its stored bytes, without the indentation.
+    let edited = |field, stored: Option<Box<RawValue>>| {
+        (params.lines(field) != shown(stored.as_deref())).then(|| params.json(field)).transpose()
+    };
     let changes = EventTypeChanges {
         scope: params.parse("scope")?,
         description: Some(params.text("description")),
-        sample: Some(sample.map_err(|error| Error::invalid("sample", format!("this is not JSON: {error}.")))?),
+        sample: edited("sample", sample)?,
+        schema: edited("schema", schema)?,
         high_volume: Some(params.has("high_volume")),
         hidden: Some(params.has("hidden")),
-        ..EventTypeChanges::default()
+        derived: Some(params.has("derived")),
     };
     visit.service().save_event_type(&visit.caller, name.clone(), changes).await?;
     Ok(visit.go_on(&format!("/catalogue/{name}")))

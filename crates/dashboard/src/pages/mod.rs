@@ -9,6 +9,7 @@ pub mod keys;
 pub mod members;
 pub mod overview;
 mod people;
+pub mod rules;
 pub mod settings;
 pub mod switch;
 pub mod users;

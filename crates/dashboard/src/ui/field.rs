@@ -3,6 +3,8 @@
 use maud::{Markup, Render, html};
 use sealpost_model::Timestamp;
 
+use super::text::prose;
+
 const TIME: &str = "datetime-local";
 
 /// Makes the fields of the form with this id.
@@ -14,7 +16,7 @@ pub struct Field<'a> {
     id: String,
     name: &'a str,
     label: &'a str,
-    /// An input's type, `textarea` or `select`.
+    /// An input's type, `textarea`, `json` or `select`.
     kind: &'a str,
     value: String,
     hint: Option<&'a str>,
@@ -32,6 +34,10 @@ impl<'a> Fields<'a> {
 
     pub fn text(self, name: &'a str, label: &'a str) -> Field<'a> {
         self.input("text", name, label)
+    }
+
+    pub fn json(self, name: &'a str, label: &'a str) -> Field<'a> {
+        self.input("json", name, label)
     }
 
     /// Its value is RFC 3339. The script shows it in the browser's time zone.
@@ -64,6 +70,7 @@ impl<'a> Field<'a> {
         Self { value: value.map(|value| value.to_string()).unwrap_or_default(), ..self }
     }
 
+    /// Backticks in it mark code.
     pub fn hint(self, hint: &'a str) -> Self {
         Self { hint: Some(hint), ..self }
     }
@@ -103,12 +110,14 @@ impl Render for Field<'_> {
                             option value=(option) selected[option == value] { (label) }
                         }
                     },
-                    "textarea" => textarea id=(id) name=(name) rows="2" placeholder=[placeholder] aria-describedby=[&hint_id] { (value) },
+                    "textarea" | "json" => textarea.json[*kind == "json"] id=(id) name=(name) rows="2"
+                        placeholder=[placeholder] spellcheck=[(*kind == "json").then_some("false")]
+                        aria-describedby=[&hint_id] { (value) },
                     _ => input id=(id) type=(kind) name=(name) value=[time.is_none().then_some(value)] data-time=[time]
                         placeholder=[placeholder] required[*required] spellcheck="false"
                         autocomplete=(self.autocomplete.unwrap_or("off")) aria-describedby=[&hint_id];
                 }
-                @if let Some(hint) = self.hint { p.hint id=[&hint_id] { (hint) } }
+                @if let Some(hint) = self.hint { p.hint id=[&hint_id] { (prose(hint)) } }
             }
         }
     }

@@ -4,6 +4,7 @@ use maud::{Markup, Render, html};
 pub enum Icon {
     Alert,
     Book,
+    Branch,
     Building,
     Chart,
     Check,
@@ -41,6 +42,7 @@ impl Icon {
         match self {
             Self::Alert => "M12 4 21.5 20h-19zM12 10.5v4M12 17.2v.1",
             Self::Book => "M12 6.5C10 5 7 4.5 3 5v13.5c4-.5 7 0 9 1.5 2-1.5 5-2 9-1.5V5c-4-.5-7 0-9 1.5V20",
+            Self::Branch => "M3 7h17M17 4l3 3-3 3M6 7c6 0 2 10 9 10h5M17 14l3 3-3 3",
             Self::Building => "M3 20h18M5 20V4h9v16M14 10h5v10M8.5 8h2M8.5 12h2M8.5 16h2",
             Self::Chart => "M4 4v16h16M9 16v-4M13.5 16V7M18 16v-6",
             Self::Check => "m5 12.5 4.5 4.5L19 7.5",

@@ -1,4 +1,4 @@
-use sealpost_model::Seq;
+use sealpost_model::{Scope, Seq};
 use sealpost_rules::Rule;
 
 use super::Snapshot;
@@ -11,7 +11,8 @@ pub struct LiveRule {
 
 impl LiveRule {
     pub(super) fn read(stored: &sealpost_store::Rule) -> Option<Self> {
-        let rule = serde_json::from_str(&stored.definition).ok().and_then(|it| Rule::new(&stored.id, &it).ok());
+        let scope = Scope::of_owner(stored.workspace.as_deref());
+        let rule = serde_json::from_str(&stored.definition).ok().and_then(|it| Rule::new(scope, &stored.id, &it).ok());
         if rule.is_none() {
             tracing::error!(
                 rule = stored.id,
@@ -31,6 +32,11 @@ impl Snapshot {
     /// The instance's, and then the workspace's own.
     pub(crate) fn rules_for(&self, workspace: &str) -> impl Iterator<Item = &LiveRule> {
         ["", workspace].map(|owner| self.rules.get(owner)).into_iter().flatten().flatten()
+    }
+
+    /// Those that look at an event.
+    pub(crate) fn rules_on<'s>(&'s self, workspace: &str, event_type: &str) -> impl Iterator<Item = &'s LiveRule> {
+        self.rules_for(workspace).filter(move |live| live.rule.runs && live.rule.source == event_type)
     }
 
     /// Each with its workspace.

@@ -53,7 +53,7 @@ impl Target {
     }
 
     pub fn scope(&self) -> Scope {
-        if self.workspace.is_some() { Scope::Workspace } else { Scope::Instance }
+        Scope::of_owner(self.workspace.as_deref())
     }
 
     pub(crate) fn reach(&self) -> Reach {

@@ -1,7 +1,8 @@
+use sealpost_model::Scope;
 use sealpost_rules::Definition;
 use serde_json::json;
 
-use crate::try_rule;
+use crate::rule_of;
 
 #[test]
 fn a_bad_definition_is_refused_with_its_field() {
@@ -22,11 +23,12 @@ fn a_bad_definition_is_refused_with_its_field() {
         ("where", json!({"where": {"path": {"starts_with": 1}}})),
         ("where", json!({"where": {"": 1}})),
         ("where", json!({"where": many})),
+        ("where", json!({"where": {"a": {"one_of": vec![1; 101]}}})),
         ("data", json!({"data": {"n": {"from": "count"}}})),
         ("data", json!({"data": {"n": [{"from": 1}]}})),
         ("data", json!({"data": {"n": "x".repeat(8_000)}})),
     ] {
-        assert_eq!(try_rule(fields.clone()).err().map(|fault| fault.field), Some(field), "{fields}");
+        assert_eq!(rule_of(Scope::Instance, fields.clone()).err().map(|fault| fault.field), Some(field), "{fields}");
     }
 }
 

@@ -1,8 +1,8 @@
-use sealpost_model::{EventId, Seq};
+use sealpost_model::{EventId, Scope, Seq};
 use sealpost_rules::{Data, Figures, Key, Miss, Source};
 use serde_json::{Value, json};
 
-use crate::{START, rule};
+use crate::{START, rule, rule_of};
 
 #[test]
 fn conditions_compare_values_and_not_their_spelling() {
@@ -37,9 +37,9 @@ fn a_key_is_a_string_or_a_number() {
     }
 }
 
-fn derive(fields: Value, data: &str) -> Option<String> {
+fn derive(scope: Scope, fields: Value, data: &str) -> Option<String> {
     let source = Source { id: EventId::new(Seq(1), 0), workspace: "acme", time: START, data: &Data::new(data) };
-    rule(fields).derive(&source, Figures::default())
+    rule_of(scope, fields).unwrap().derive(&source, Figures::default())
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn copies_are_byte_for_byte_and_text_stays_text() {
     let from = |name| json!({"from": name});
     let data = json!({"a": from("data.link"), "b": from("data.none"), "c": [from("rule_name"), "from", from("time")]});
     assert_eq!(
-        derive(json!({"name": "\"$5\"", "data": data}), r#"{"link": { "n" : 1.10 }}"#).unwrap(),
+        derive(Scope::Instance, json!({"name": "\"$5\"", "data": data}), r#"{"link": { "n" : 1.10 }}"#).unwrap(),
         r#"{"a":{ "n" : 1.10 },"b":null,"c":["\"$5\"","from","2027-03-01T09:30:00Z"]}"#
     );
 }
@@ -55,6 +55,16 @@ fn copies_are_byte_for_byte_and_text_stays_text() {
 #[test]
 fn data_past_the_limit_is_not_made() {
     let (fields, half) = (json!({"data": {"a": {"from": "data"}, "b": {"from": "data"}}}), "1".repeat(500_000));
-    assert_eq!(derive(fields.clone(), &half), None);
-    assert_eq!(derive(fields, &half[6..]).map(|json| json.len()), Some(999_999));
+    assert_eq!(derive(Scope::Instance, fields.clone(), &half), None);
+    assert_eq!(derive(Scope::Instance, fields, &half[6..]).map(|json| json.len()), Some(999_999));
+}
+
+#[test]
+fn a_workspaces_rule_copies_only_what_fits_its_limit() {
+    let fields = json!({"data": {"a": {"from": "data"}, "b": {"from": "data"}}});
+    let copied = |digits| derive(Scope::Workspace, fields.clone(), &"1".repeat(digits)).unwrap().replace('1', "");
+    assert_eq!(
+        [8_000, 8_001, 1_000_000].map(copied),
+        [r#"{"a":,"b":}"#, r#"{"a":,"b":null}"#, r#"{"a":null,"b":null}"#]
+    );
 }

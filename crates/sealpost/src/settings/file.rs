@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use super::{
     declaration::keys,
     near_miss,
-    sources::{Given, Layer},
+    sources::{Given, Layer, insert_once},
 };
 use crate::text;
 
@@ -46,9 +46,7 @@ impl File<'_> {
             if text.contains(char::REPLACEMENT_CHARACTER) {
                 bail!("{origin} is not UTF-8 text; save the file as UTF-8");
             }
-            if let Some(other) = layer.insert(key, Given { text, origin: origin.clone() }) {
-                bail!("{origin} is the same setting as {}; remove one", other.origin);
-            }
+            insert_once(layer, key, Given { text, origin })?;
         }
         Ok(())
     }

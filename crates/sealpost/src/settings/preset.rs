@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use sealpost_service::preset::Preset;
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::{
     declaration::keys,
     near_miss,
-    sources::{Given, Layer},
+    sources::{Given, Layer, insert_once},
 };
 use crate::text;
 
@@ -28,6 +28,8 @@ pub fn read(name: &str) -> Result<Preset> {
     if text.contains(char::REPLACEMENT_CHARACTER) {
         bail!("the preset {name} is not UTF-8 text; save the file as UTF-8");
     }
+    // The parser's own message would speak of a request's body.
+    serde_json::from_str::<&RawValue>(&text).with_context(|| format!("the preset {name} is not JSON"))?;
     Preset::parse(&text).with_context(|| format!("the preset {name}"))
 }
 
@@ -39,13 +41,18 @@ pub(super) fn layer(name: &str) -> Result<Layer> {
         if key == "preset" {
             bail!("{origin}: one preset cannot name another");
         }
-        layer.insert(key, Given { text: as_text(&value), origin });
+        let text = as_text(&value).with_context(|| format!("{origin} must be a value or a list of strings"))?;
+        insert_once(&mut layer, key, Given { text, origin })?;
     }
     Ok(layer)
 }
 
 /// Numbers keep their spelling, as in the settings file.
-fn as_text(value: &RawValue) -> String {
-    let list = || serde_json::from_str::<Vec<String>>(value.get()).map(|items| items.join(","));
-    serde_json::from_str(value.get()).or_else(|_| list()).unwrap_or_else(|_| value.get().into())
+fn as_text(value: &RawValue) -> Option<String> {
+    match serde_json::from_str(value.get()).ok()? {
+        Value::String(text) => Some(text),
+        Value::Number(_) | Value::Bool(_) => Some(value.get().into()),
+        Value::Array(items) => Some(items.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join(",")),
+        Value::Null | Value::Object(_) => None,
+    }
 }

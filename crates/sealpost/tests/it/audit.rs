@@ -4,8 +4,8 @@ use std::{cell::RefCell, collections::BTreeSet};
 
 use crate::harness::*;
 
-/// Publishing is traffic, and its record is the event.
-const NOT_AUDITED: [&str; 2] = ["POST /events", "POST /events/batch"];
+/// Publishing is traffic, and its record is the event. Trying a rule and simulating change nothing.
+const NOT_AUDITED: [&str; 4] = ["POST /events", "POST /events/batch", "POST /rules/{id}/try", "POST /simulate"];
 
 async fn changing_routes(server: &TestServer) -> BTreeSet<String> {
     let description = server.fetch("/api/docs/v1/openapi.json").await.json(200);
@@ -19,21 +19,26 @@ async fn changing_routes(server: &TestServer) -> BTreeSet<String> {
 
 #[tokio::test]
 async fn every_changing_route_leaves_one_entry_that_says_who_did_what_from_where() {
-    let server = TestServer::with(&[NO_TIMEOUT]).await;
+    let server = TestServer::for_rules(&[NO_TIMEOUT]).await;
     server.receiver.reply(Reply::hang());
     let covered = RefCell::new(BTreeSet::from(NOT_AUDITED.map(String::from)));
-    let audited = async |call: &str, id: &str, body: Value, action: &str| {
+    let audited_as = async |(caller, actor): (&Client, &str), call: &str, id: &str, body: Value, action: &str| {
         let known = server.audit("").await.len();
         let (method, route) = call.split_once(' ').unwrap();
-        let route = route.replace("{id}", id).replace("{name}", id);
-        let answer = server.send(method, &route, if body.is_null() { String::new() } else { body.to_string() }).await;
+        let query = if route.starts_with("/rules/") { "?workspace=acme" } else { "" };
+        let route = route.replace("{id}/members", "acme/members") + query;
+        let route = ["{id}", "{name}", "{user_id}"].iter().fold(route, |route, place| route.replace(place, id));
+        let answer = caller.send(method, &route, if body.is_null() { String::new() } else { body.to_string() }).await;
         assert!(answer.status < 300, "{answer:?}");
         let entries = server.audit("").await.split_off(known);
         assert_eq!(column(&entries, "action"), json!([action]), "{call}");
-        entries[0].assert_has(json!({"actor": "key:tests", "address": "127.0.0.1"}));
+        entries[0].assert_has(json!({"actor": actor, "address": "127.0.0.1"}));
         covered.borrow_mut().insert(call.into());
         entries[0].text("subject").to_owned()
     };
+    let (owner, owner_name) = (server.add_owner().await, format!("user:{OWNER}"));
+    let audited = async |call, id: &str, body, action| audited_as((&server, "key:tests"), call, id, body, action).await;
+    let by_owner = async |call, id: &str, body, action| audited_as((&owner, &owner_name), call, id, body, action).await;
     let (none, empty) = (|| Value::Null, || json!({}));
 
     let ids = server.publish_many(200, json!({"tags": ["person:1"]})).await;
@@ -43,6 +48,10 @@ async fn every_changing_route_leaves_one_entry_that_says_who_did_what_from_where
     audited("PUT /event-types/{name}", "new.type", empty(), "event_type.created").await;
     audited("PUT /event-types/{name}", "new.type", json!({"description": "New"}), "event_type.updated").await;
     audited("DELETE /event-types/{name}", "new.type", none(), "event_type.deleted").await;
+    audited("PUT /rules/{id}", "new", milestone(&[5]), "rule.created").await;
+    audited("PUT /rules/{id}", "new", json!({"name": "New"}), "rule.updated").await;
+    audited("PUT /rules/{id}/counts", "new", json!({"counts": {"1": 2}}), "rule.counts_set").await;
+    audited("DELETE /rules/{id}", "new", none(), "rule.deleted").await;
     let endpoint = audited("POST /endpoints", "", server.endpoint_request(empty()), "endpoint.created").await;
     audited("PATCH /endpoints/{id}", &endpoint, json!({"name": "New"}), "endpoint.updated").await;
     audited("POST /endpoints/{id}/rotate-secret", &endpoint, empty(), "endpoint.secret_rotated").await;
@@ -56,6 +65,22 @@ async fn every_changing_route_leaves_one_entry_that_says_who_did_what_from_where
     audited("GET /events/{id}/data", &ids[1], none(), "event.data_viewed").await;
     audited("POST /erasures", "", json!({"workspace": WORKSPACE, "tag": "person:1"}), "tag.erased").await;
     audited("DELETE /endpoints/{id}", &endpoint, none(), "endpoint.deleted").await;
+    audited("POST /workspaces/{id}/portal-links", WORKSPACE, empty(), "portal_link.created").await;
+    audited("DELETE /workspaces/{id}/portal-sessions", WORKSPACE, none(), "portal_sessions.ended").await;
+    by_owner("POST /api-keys", "", json!({"name": "new"}), "api_key.created").await;
+    by_owner("DELETE /api-keys/{name}", "new", none(), "api_key.revoked").await;
+    by_owner("POST /users", "", json!({"email": "first@example.com", "role": "user"}), "user.created").await;
+    let (user, role) = (owner.add_user("second@example.com", "user").await, |role: &str| json!({"role": role}));
+    let member = role("viewer").with(json!({"email": user["email"]}));
+    by_owner("POST /workspaces/{id}/members", "", member, "member.added").await;
+    by_owner("PUT /workspaces/{id}/members/{user_id}", user.text("id"), role("editor"), "member.updated").await;
+    by_owner("DELETE /workspaces/{id}/members/{user_id}", user.text("id"), none(), "member.removed").await;
+    by_owner("PATCH /users/{id}", user.text("id"), role("admin"), "user.updated").await;
+    by_owner("DELETE /users/{id}", user.text("id"), none(), "user.deleted").await;
+    by_owner("POST /sessions", "", json!({"email": OWNER, "password": PASSWORD}), "user.signed_in").await;
+    by_owner("DELETE /sessions", "", none(), "user.signed_out").await;
+    let passwords = json!({"current_password": PASSWORD, "new_password": PASSWORD});
+    audited_as((&server.signed_in(OWNER).await, &owner_name), "PUT /password", "", passwords, "user.password_changed").await;
 
     let routes = changing_routes(&server).await;
     assert!(routes.len() > NOT_AUDITED.len());
@@ -88,8 +113,8 @@ async fn an_entry_has_the_old_and_new_values_with_a_url_cut_to_its_origin() {
     server.audit("action=endpoint.updated").await[0].assert_has(json!({
         "workspace": WORKSPACE,
         "subject": endpoint["id"],
-        "old": {"name": "Old", "url": server.receiver.url("")},
-        "new": {"name": "New", "url": other.url("")},
+        "old": {"name": "Old", "url": server.receiver.url(""), "origin": server.receiver.url("")},
+        "new": {"name": "New", "url": other.url(""), "origin": other.url("")},
     }));
 }
 

@@ -21,12 +21,14 @@ fn fixture_path(store: Store, sandbox: &Sandbox) -> String {
     format!("{DIRECTORY}/format-{}{}", sandbox.query("SELECT max(version) FROM store_format"), suffix(store))
 }
 
-/// Dumps a store with history, a rotation in its overlap, and a retry that is waiting.
+/// Dumps a store with history, a rule with a count, a rotation in its overlap, and a retry that is waiting.
 async fn write_fixture(store: Store) {
     let mut server = TestServer::on(store, &[("MASTER_KEY", MASTER_KEY), ("WEBHOOK_RETRY_BASE_SECONDS", "2")]).await;
     server.put("/workspaces/other", json!({"name": "Bücher"})).await.json(201);
     let signed = server.add_endpoint(json!({"workspace": "other", "signature": "ed25519"})).await;
     let rotated = server.add_endpoint(json!({})).await;
+    server.add_derived_type().await;
+    server.add_rule("second-order", milestone(&[2])).await;
     let finished = server.publish_with(json!({"idempotency_key": "once", "tags": ["person:1"]})).await;
     server.finished_delivery("").await;
     server.replay(&rotated, json!({})).await;
@@ -78,6 +80,8 @@ async fn open_and_deliver(fixture: &Path) {
 
     node.publish_with(json!({"workspace": "other"})).await;
     assert_eq!(signers(&standard, &[facts["public_key"].clone()], &[receiver.next().await]).await, json!([[0]]));
+    node.publish().await;
+    assert_eq!(node.data_of(DERIVED_TYPE).await, json!([{"order": 1, "count": 2}]));
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ mod trial;
 
 pub use counts::{CountQuery, Counts};
 use save::stored_definition;
-pub(crate) use save::{derived_too_large, prepare, save};
+pub(crate) use save::{check, complete, derived_too_large, save};
 use sealpost_model::{RESERVED_PREFIX, Right, Scope, Timestamp};
 pub use sealpost_rules::Definition;
 use sealpost_store::{self as store, SortValue, Tx};
@@ -110,8 +110,9 @@ impl Service {
         let (owner, caller) = (caller.rule_owner(owner)?, caller.clone());
         self.engine
             .change(move |work| {
-                let (snapshot, old) = (work.snapshot(), stored_definition(work.tx, owner.as_deref(), &id)?);
-                let (definition, _) = prepare(work.tx, &snapshot, owner.as_deref(), &id, given, old)?;
+                let old = stored_definition(work.tx, owner.as_deref(), &id)?;
+                let definition = complete(work.tx, given, old)?;
+                check(&work.snapshot(), owner.as_deref(), &id, &definition)?;
                 let record = caller.did("", owner.as_deref(), "");
                 save(work.tx, owner, id, definition, record)
             })
@@ -151,8 +152,8 @@ impl Service {
         self.engine.snapshot().event_types().any(can_be_emitted)
     }
 
-    pub async fn rule_choices(&self, caller: &Caller) -> Result<RuleChoices> {
-        caller.require(Right::ManageRules)?;
+    pub async fn rule_choices(&self, caller: &Caller, owner: Owner) -> Result<RuleChoices> {
+        caller.rule_owner(owner)?;
         let mut templates = self.rules_of(None).await?;
         templates.retain(|rule| rule.definition.template == Some(true));
         let snapshot = self.engine.snapshot();

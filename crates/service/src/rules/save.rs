@@ -1,7 +1,7 @@
 //! Checking a rule against the catalogue, and storing it.
 
 use sealpost_engine::Snapshot;
-use sealpost_model::{EventId, Seq, Timestamp, limits};
+use sealpost_model::{EventId, Scope, Seq, Timestamp, limits};
 use sealpost_rules::{self as rules, Data, Definition, Source};
 use sealpost_store::{self as store, Tx, WriteTx};
 
@@ -15,33 +15,32 @@ pub(super) fn stored_definition(tx: &mut Tx<'_>, owner: Option<&str>, id: &str) 
     tx.rule(owner, id)?.map(|stored| Ok(Rule::try_from(stored)?.definition)).transpose()
 }
 
-/// Fills in what `given` leaves out, from its template or else from `old`, and checks the whole.
-pub(crate) fn prepare(
-    tx: &mut Tx<'_>,
-    snapshot: &Snapshot,
-    owner: Option<&str>,
-    id: &str,
-    given: Definition,
-    old: Option<Definition>,
-) -> Result<(Definition, rules::Rule)> {
-    fields::name("id", id)?;
-    if owner.is_some_and(|id| snapshot.workspace(id).is_none() || snapshot.is_closing(id)) {
-        return Err(unknown_workspace());
-    }
+/// Fills in what `given` leaves out, from its template or else from `old`.
+pub(crate) fn complete(tx: &mut Tx<'_>, given: Definition, old: Option<Definition>) -> Result<Definition> {
     let old = old.unwrap_or_default();
     let base = match &given.like {
         Some(like) => {
-            Definition { name: old.name, enabled: old.enabled, template: old.template, ..template(tx, like)? }
+            let like = template(tx, like)?;
+            // The template's conditions are only an example, which must not replace a goal's when it is renamed.
+            let conditions = if old.source == like.source { old.conditions } else { like.conditions };
+            Definition { name: old.name, enabled: old.enabled, template: old.template, conditions, ..like }
         }
         None => old,
     };
-    let definition = given.over(base)?;
+    Ok(given.over(base)?)
+}
+
+/// Whether a complete definition can be one of this owner's rules.
+pub(crate) fn check(snapshot: &Snapshot, owner: Option<&str>, id: &str, definition: &Definition) -> Result<rules::Rule> {
+    if owner.is_some_and(|id| snapshot.workspace(id).is_none() || snapshot.is_closing(id)) {
+        return Err(unknown_workspace());
+    }
     fields::line("name", definition.name.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
     if owner.is_some() && definition.template == Some(true) {
         return Err(Error::invalid("template", "only the instance has templates."));
     }
-    let rule = rules::Rule::new(id, &definition)?;
-    check_types(snapshot, &rule).map(|()| (definition, rule))
+    let rule = rules::Rule::new(Scope::of_owner(owner), id, definition)?;
+    check_types(snapshot, &rule).map(|()| rule)
 }
 
 fn template(tx: &mut Tx<'_>, id: &str) -> Result<Definition> {
@@ -78,7 +77,7 @@ pub(crate) fn derived_too_large(field: &str, rule: &str) -> Error {
     Error::in_field(Code::LimitExceeded, field, complaint)
 }
 
-/// Stores and audits a prepared rule, unless it is as it was. `record` has the actor.
+/// Stores and audits a checked rule, unless it is as it was. `record` has the actor.
 pub(crate) fn save(
     tx: &mut WriteTx<'_, '_>,
     workspace: Option<String>,

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::Owner;
-use super::save::{first_event, prepare, stored_definition};
+use super::save::{check, complete, first_event, stored_definition};
 use crate::{Caller, Error, Result, Service, fields};
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -41,8 +41,9 @@ impl Service {
         let (owner, engine) = (caller.rule_owner(owner)?, self.engine.clone());
         let given = new.sample.map(|json| fields::data("sample", &json, self.config.max_event_bytes)).transpose()?;
         let trying = self.engine.read(move |tx| {
-            let (old, snapshot) = (stored_definition(tx, owner.as_deref(), &id)?, engine.snapshot());
-            let (_, rule) = prepare(tx, &snapshot, owner.as_deref(), &id, new.rule, old)?;
+            let old = stored_definition(tx, owner.as_deref(), &id)?;
+            let (definition, snapshot) = (complete(tx, new.rule, old)?, engine.snapshot());
+            let rule = check(&snapshot, owner.as_deref(), &id, &definition)?;
             let sample = given.or_else(|| snapshot.event_type(&rule.source)?.1.sample.clone());
             drop(snapshot);
             let sample = sample.ok_or_else(|| Error::invalid("sample", "the source type has none. Give one."))?;

@@ -19,6 +19,7 @@ pub struct Props {
     user: Value,
     event_type: String,
     key: String,
+    rule: String,
 }
 
 pub struct Stage {
@@ -33,7 +34,7 @@ pub struct Stage {
 
 impl Stage {
     pub async fn with(settings: Settings<'_>) -> Self {
-        let server = TestServer::with(&[settings, &[("MAX_ENDPOINTS_PER_WORKSPACE", "1000")]].concat()).await;
+        let server = TestServer::for_rules(&[settings, &[("MAX_ENDPOINTS_PER_WORKSPACE", "1000")]].concat()).await;
         server.add_workspace(OTHER).await;
         server.add_type("unwanted", json!({})).await;
         server.add_type(INSTANCE_TYPE, json!({"scope": "instance"})).await;
@@ -42,6 +43,7 @@ impl Stage {
         let assets = director.page("/guide").await;
         let mut stage = Self { server, director, props: Props::default(), assets, names_made: Cell::new(0) };
         stage.props = stage.with_history(stage.with_accounts().await, json!({}), EVENT_TYPE).await;
+        stage.props = stage.with_rule().await;
         stage
     }
 
@@ -57,6 +59,15 @@ impl Stage {
         director.add_type(&name, json!({})).await;
         director.add_key(json!({"name": name})).await;
         Props { workspace: WORKSPACE.into(), user, event_type: name.clone(), key: name, ..self.props.clone() }
+    }
+
+    /// The standing props, with a new milestone rule, of the same id in the workspace and in the instance.
+    async fn with_rule(&self) -> Props {
+        let rule = self.new_name();
+        for route in [rule_route(&rule), instance_rule_route(&rule)] {
+            self.director.put(&route, milestone(&[1_000_000])).await.json(201);
+        }
+        Props { rule, ..self.props.clone() }
     }
 
     /// Adds an endpoint of `owner`, with a replay and a delivery that is not due.
@@ -77,6 +88,7 @@ impl Stage {
         match route.method {
             "GET" => self.props.clone(),
             _ if route.names_history() => self.with_history(self.props.clone(), json!({}), EVENT_TYPE).await,
+            _ if route.has_any(&["/rules"]) => self.with_rule().await,
             _ if deletes_workspace => {
                 let workspace = self.new_name();
                 self.director.add_workspace(&workspace).await;
@@ -101,9 +113,12 @@ impl Stage {
             ("{key}", props.key.clone()),
         ];
         let input = values.iter().fold(route.input.to_owned(), |input, (name, value)| input.replace(name, value));
-        let is_query = matches!(route.method, "GET" | "DELETE");
-        let (path, body) = if is_query { (format!("{path}?{input}"), String::new()) } else { (path, input) };
-        caller.try_send(route.method, &path, body).await.unwrap()
+        let (path, body) = match input.split_once(' ') {
+            Some((query, body)) if query.starts_with('?') => (path + query, body),
+            _ if matches!(route.method, "GET" | "DELETE") => (format!("{path}?{input}"), ""),
+            _ => (path, &*input),
+        };
+        caller.try_send(route.method, &path, body.to_owned()).await.unwrap()
     }
 
     fn child_of<'a>(&'a self, parent: &str, props: &'a Props) -> &'a str {
@@ -117,6 +132,7 @@ impl Stage {
             "users" | "members" => props.user.text("user_id"),
             "event-types" | "catalogue" => &props.event_type,
             "api-keys" => &props.key,
+            "rules" => &props.rule,
             "assets" => asset("app.css"),
             "guide" => asset("guide.css"),
             _ => panic!("the stage has nothing to put after /{parent}"),
@@ -134,6 +150,7 @@ impl Stage {
             &format!("/endpoints/{}", props.endpoint),
             &format!("/deliveries/{}", props.delivery),
             &format!("/event-types/{}", props.event_type),
+            &rule_route(&props.rule),
         ] {
             state.push(self.director.get(route).await.json(200));
         }

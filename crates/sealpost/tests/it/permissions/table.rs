@@ -35,8 +35,9 @@ const READ_ANYWHERE: Access = only(READERS | OUTSIDERS);
 const PUBLISH: Access = Access { hides_from: OTHER_KEY, ..only(PUBLISH_KEY | BOUND_KEY) };
 const MEMBERS: Access = Access { hides_from: OTHER_OWNER, ..only(ADMINS) };
 const PORTAL_LINKS: Access = inside(ADMINS | PROVISION_KEY | MANAGE_KEY | BOUND_KEY);
+const RULES: Access = inside(ADMINS | EDITOR | MANAGE_KEY | BOUND_KEY);
 
-/// A route, who may use it, and a valid input: a query or a form, or else a JSON body.
+/// A route, who may use it, and a valid input: a query or a form, or else a JSON body, which may follow `?QUERY `.
 pub type Row = (&'static str, Access, &'static str);
 
 const EVENT: &str = r#"{"workspace": "acme", "type": "unwanted", "data": 1}"#;
@@ -75,6 +76,14 @@ const API: &[Row] = &[
     ("POST /api/v1/deliveries/{id}/retry", MANAGE, ""),
     ("POST /api/v1/deliveries/{id}/cancel", MANAGE, ""),
     ("POST /api/v1/simulate", only(USERS | MANAGE_KEY | BOUND_KEY | OTHER_KEY), r#"{"url": "{url}", "type": "unwanted"}"#),
+
+    ("GET /api/v1/rules", RULES, "workspace=acme"),
+    ("GET /api/v1/rules/{id}", RULES, "workspace=acme"),
+    ("PUT /api/v1/rules/{id}", RULES, r#"?workspace=acme {"name": "{new}"}"#),
+    ("DELETE /api/v1/rules/{id}", RULES, "workspace=acme"),
+    ("POST /api/v1/rules/{id}/try", RULES, r#"?workspace=acme {"sample": {"order": 1}}"#),
+    ("GET /api/v1/rules/{id}/counts", MANAGE, "workspace=acme&key=1"),
+    ("PUT /api/v1/rules/{id}/counts", MANAGE, r#"?workspace=acme {"counts": {"1": 5}}"#),
 
     ("GET /api/v1/event-types", READ_ANYWHERE, ""),
     ("GET /api/v1/event-types/{name}", READ_ANYWHERE, ""),
@@ -186,6 +195,21 @@ const WORKSPACE_PAGES: &[Row] = &[
     ("POST /portal-sessions/end", PORTAL_LINKS, ""),
 ];
 
+const RULE: &str = "id={new}&kind=match&source=unwanted&emit=order.noted";
+
+/// The instance and a workspace have them, but not its portal.
+const RULE_PAGES: &[Row] = &[
+    ("GET /rules", RULES, ""),
+    ("POST /rules", RULES, RULE),
+    ("GET /rules/~new", RULES, ""),
+    ("GET /rules/{id}", RULES, ""),
+    ("POST /rules/{id}", RULES, RULE),
+    ("POST /rules/{id}/enable", RULES, ""),
+    ("POST /rules/{id}/disable", RULES, ""),
+    ("POST /rules/{id}/delete", RULES, ""),
+    ("POST /rules/{id}/count", MANAGE, "workspace=acme&key=1&counts=5&set=true"),
+];
+
 const PORTAL_PAGES: &[Row] = &[("GET /guide", READ, ""), ("POST /guide/simulate", READ, "url={url}&type=unwanted")];
 
 pub struct Route {
@@ -198,10 +222,10 @@ pub struct Route {
 
 pub fn table() -> Vec<Route> {
     let sections = [
-        ("", [API, ENTRANCES]),
-        ("/instance", [SHARED_PAGES, INSTANCE_PAGES]),
-        ("/w/{ws}", [SHARED_PAGES, WORKSPACE_PAGES]),
-        ("/portal/w/{ws}", [SHARED_PAGES, PORTAL_PAGES]),
+        ("", &[API, ENTRANCES][..]),
+        ("/instance", &[SHARED_PAGES, INSTANCE_PAGES, RULE_PAGES]),
+        ("/w/{ws}", &[SHARED_PAGES, WORKSPACE_PAGES, RULE_PAGES]),
+        ("/portal/w/{ws}", &[SHARED_PAGES, PORTAL_PAGES]),
     ];
     let routes = sections.into_iter().flat_map(|(prefix, rows)| {
         rows.concat().into_iter().map(move |(route, access, input)| {

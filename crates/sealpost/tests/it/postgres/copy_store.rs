@@ -19,8 +19,8 @@ async fn move_to(target: &Postgres, server: &mut TestServer) {
 
 /// All that the API shows of a store.
 async fn contents(client: &Client) -> Vec<Value> {
-    let mut contents = Vec::new();
-    for list in ["workspaces?", "event-types?", "endpoints?", "events?", "events?tag=kept&"] {
+    let mut contents = vec![client.count("orders", "1").await];
+    for list in ["workspaces?", "rules?workspace=acme&", "event-types?", "endpoints?", "events?", "events?tag=kept&"] {
         contents.extend(client.items(&format!("/{list}limit=250")).await);
     }
     for delivery in client.deliveries("").await {
@@ -32,6 +32,8 @@ async fn contents(client: &Client) -> Vec<Value> {
 #[tokio::test]
 async fn ids_secrets_history_and_unfinished_deliveries_are_copied_whole_and_the_source_is_untouched() {
     let mut server = TestServer::on(Store::Sqlite, &[]).await;
+    server.add_derived_type().await;
+    server.add_rule("orders", milestone(&[1_000_000])).await;
     for _ in 0..3 {
         server.publish_many(1000, json!({})).await;
     }

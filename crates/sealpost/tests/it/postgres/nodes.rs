@@ -79,3 +79,35 @@ async fn one_idempotency_key_on_every_node_at_once_makes_one_event() {
     cluster.nodes[0].await_deliveries(10, "status=succeeded").await;
     assert_eq!(cluster.receivers[0].request_count(), 10);
 }
+
+#[tokio::test]
+async fn a_rule_and_a_schema_changed_on_one_node_are_in_force_at_once_on_another() {
+    let cluster = three_nodes(0).await;
+    cluster.nodes[0].add_derived_type().await;
+    cluster.nodes[0].add_rule("latest", rule(json!({"enabled": false}))).await;
+    for round in 1..=20 {
+        let [editor, publisher, refuser] = [0, 1, 2].map(|offset| &cluster.nodes[(round + offset) % 3]);
+        editor.put(&rule_route("latest"), json!({"enabled": true, "where": {"order": round}})).await.json(200);
+        let schema = json!({"properties": {"order": {"const": round}}});
+        editor.put(&format!("/event-types/{EVENT_TYPE}"), json!({"schema": schema})).await.json(200);
+
+        let [new, old] = [round, round - 1].map(|order| event(json!({"data": {"order": order}})));
+        let (accepted, refused) = tokio::join!(publisher.post("/events", new), refuser.post("/events", old));
+        accepted.json(202);
+        refused.refuses("data", "schema_violation");
+        assert_eq!(editor.events_of(DERIVED_TYPE).await.len(), round);
+    }
+}
+
+#[tokio::test]
+async fn nodes_that_start_together_apply_a_preset_once() {
+    let sandbox = Sandbox::on(Store::Postgres, &[LINK_SHORTENER]).await;
+    let nodes = join_all((0..4).map(|_| Node::start(&sandbox, "none", &[]))).await;
+    let key = sandbox.create_key("tests", &["--scope", "manage"]).await;
+
+    for node in nodes.iter().map(|node| node.with_key(&key)) {
+        let entries = node.audit("actor=preset").await;
+        assert_eq!(sorted_column(&entries, "action"), [&["event_type.created"; 12][..], &["rule.created"; 2]].concat());
+        assert_eq!(column(&node.items("/rules?scope=instance").await, "id"), json!(["click-milestone", "click-spike"]));
+    }
+}
