@@ -1,11 +1,15 @@
 //! Reading a request's body within its limits of size, time and memory.
 
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use axum::body::Body;
 use bytes::Bytes;
 use http_body_util::BodyExt;
-use hyper::body::Body as _;
+use hyper::body::{Body as _, Frame, Incoming, SizeHint};
 use sealpost_model::limits;
 use sealpost_service::{Code, Error, Result};
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -57,4 +61,32 @@ fn too_many() -> Error {
     let detail =
         format!("The limit is {} bytes of request bodies at once. Try again shortly.", limits::BODY_BYTES_HELD);
     Error::new(Code::TooManyRequests, detail)
+}
+
+/// A body that tells its connection whether any of it is left.
+pub struct Tracked {
+    body: Incoming,
+    unread: Arc<AtomicBool>,
+}
+
+impl Tracked {
+    pub fn new(body: Incoming, unread: Arc<AtomicBool>) -> Self {
+        unread.store(!body.is_end_stream(), Ordering::Relaxed);
+        Self { body, unread }
+    }
+}
+
+impl hyper::body::Body for Tracked {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
+        self.unread.store(frame.is_some() && !self.body.is_end_stream(), Ordering::Relaxed);
+        Poll::Ready(frame)
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
 }

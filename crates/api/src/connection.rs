@@ -5,11 +5,13 @@
 
 use std::io::{self, IoSlice};
 use std::pin::{Pin, pin};
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::Router;
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
@@ -20,7 +22,7 @@ use tokio::time::{Instant, interval, timeout};
 use tokio_util::sync::CancellationToken;
 use tower_service::Service;
 
-use crate::body::STALL;
+use crate::body::{STALL, Tracked};
 use crate::client::Peer;
 
 /// Longer than common load balancers keep an idle connection.
@@ -53,14 +55,18 @@ pub async fn serve(mut stream: TcpStream, peer: Peer, router: Router, stop: Canc
 }
 
 async fn converse(stream: Watched<'_>, peer: Peer, router: Router, stop: &CancellationToken) {
-    let phase = stream.phase;
+    let (phase, unread) = (stream.phase, &Arc::new(AtomicBool::new(false)));
     let service = service_fn(|mut request: hyper::Request<_>| {
         request.extensions_mut().insert(peer);
         phase.store(HANDLING, Ordering::Relaxed);
-        let handling = router.clone().call(request);
+        let handling = router.clone().call(request.map(|body| Tracked::new(body, unread.clone())));
         async move {
-            let response = handling.await;
+            let mut response = handling.await;
             phase.store(AWAITING_REQUEST, Ordering::Relaxed);
+            // hyper would close it unannounced, under a client's next request.
+            if let (Ok(response), true) = (&mut response, unread.load(Ordering::Relaxed)) {
+                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            }
             response
         }
     });

@@ -170,3 +170,13 @@ async fn a_nul_in_any_text_is_kept_or_refused_as_a_wrong_value() {
     answers.retain(|answer| answer.status >= 300 && ![404, 422].contains(&answer.status));
     assert!(answers.is_empty(), "{answers:#?}");
 }
+
+#[tokio::test]
+async fn an_answer_that_leaves_the_body_unread_says_that_the_connection_closes() {
+    let server = TestServer::start().await;
+    let refused = server.with_key("unknown").post("/events", event(json!({}))).await;
+    assert!(refused.status == 401 && refused.headers["connection"] == "close", "{refused:?}");
+    for kept_open in [server.post("/events", json!({})).await, server.get("/events").await] {
+        assert!(!kept_open.headers.contains_key("connection"), "{kept_open:?}");
+    }
+}
