@@ -1,6 +1,6 @@
 //! The navigation around a page: a sidebar in the dashboard, and a bar in the portal.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Right;
 
 use crate::pages::switch;
@@ -49,7 +49,7 @@ pub fn entries(visit: &Visit<'_>) -> [(&'static str, Vec<Entry>); 3] {
     [("", overview), ("Integration", integration), ("Administration", administration)]
 }
 
-pub fn around(visit: &Visit<'_>, content: Markup) -> Markup {
+pub fn around(visit: &Visit<'_>, content: Html) -> Html {
     let deleted = visit.workspace.as_ref().is_some_and(|workspace| workspace.deleted_at.is_some());
     let main = html! {
         main #main {
@@ -71,12 +71,12 @@ fn is_current(visit: &Visit<'_>, entry: &Entry) -> bool {
     visit.path().starts_with(&visit.path_in(visit.owner(), entry.page))
 }
 
-fn link(visit: &Visit<'_>, entry: &Entry) -> Markup {
+fn link(visit: &Visit<'_>, entry: &Entry) -> Html {
     let current = is_current(visit, entry).then_some("page");
     html! { a.nav-link href=(visit.link(entry.page)) aria-current=[current] { (entry.icon) (entry.label) } }
 }
 
-fn guide(visit: &Visit<'_>) -> Markup {
+fn guide(visit: &Visit<'_>) -> Html {
     html! { a.nav-link href=(visit.guide_link()) { (Icon::Book) "Receiver guide" } }
 }
 
@@ -84,7 +84,7 @@ fn place<'a>(visit: &'a Visit<'_>) -> &'a str {
     visit.workspace.as_ref().map_or("Instance", name_of)
 }
 
-fn portal_bar(visit: &Visit<'_>) -> Markup {
+fn portal_bar(visit: &Visit<'_>) -> Html {
     html! {
         header.topbar {
             (visit.shell.brand(visit.area))
@@ -97,7 +97,7 @@ fn portal_bar(visit: &Visit<'_>) -> Markup {
     }
 }
 
-fn phone_bar(visit: &Visit<'_>) -> Markup {
+fn phone_bar(visit: &Visit<'_>) -> Html {
     html! {
         header.topbar {
             button.icon-button type="button" popovertarget="sidebar" aria-label="Menu" { (Icon::Menu) }
@@ -107,7 +107,7 @@ fn phone_bar(visit: &Visit<'_>) -> Markup {
     }
 }
 
-fn sidebar(visit: &Visit<'_>) -> Markup {
+fn sidebar(visit: &Visit<'_>) -> Html {
     let groups = entries(visit);
     let current = groups.iter().flat_map(|(_, entries)| entries).find(|entry| is_current(visit, entry));
     let (icon, kind) = match visit.workspace {

@@ -1,6 +1,6 @@
 //! Tables that are filtered, sorted and paged through their page's query.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::Page;
 
 use crate::params::Params;
@@ -46,11 +46,11 @@ pub struct List<'a> {
     pub default_sort: &'a str,
     pub filters: Vec<Field<'a>>,
     /// For when there is nothing, and no filter is the cause.
-    pub empty: Markup,
+    pub empty: Html,
 }
 
 impl List<'_> {
-    pub fn show<T>(&self, request: &Request, page: &Page<T>, cells: impl Fn(&T) -> Markup) -> Markup {
+    pub fn show<T>(&self, request: &Request, page: &Page<T>, cells: impl Fn(&T) -> Html) -> Html {
         let filtered = self.filters.iter().any(|field| request.params.has(field.name()));
         let (here, is_bare) = (request.shell.link(request.path()), page.items.is_empty() && !filtered);
         html! {
@@ -69,7 +69,7 @@ impl List<'_> {
         }
     }
 
-    fn form(&self, params: &Params, target: &str) -> Markup {
+    fn form(&self, params: &Params, target: &str) -> Html {
         let (period, others): (Vec<_>, Vec<_>) = self.filters.iter().partition(|field| field.is_time());
         html! {
             form.filters action=(target) data-search="results" role="search" aria-label=(self.label) {
@@ -86,7 +86,7 @@ impl List<'_> {
         }
     }
 
-    fn header(&self, request: &Request, column: &Column<'_>) -> Markup {
+    fn header(&self, request: &Request, column: &Column<'_>) -> Html {
         let Some(first) = column.sort else { return plain_header(column) };
         let current = request.params.get("sort").unwrap_or_else(|| self.default_sort.into());
         let name = first.trim_start_matches('-');
@@ -101,7 +101,7 @@ impl List<'_> {
 }
 
 /// A table that is shown whole.
-pub fn table(label: &str, columns: &[Column<'_>], rows: Markup) -> Markup {
+pub fn table(label: &str, columns: &[Column<'_>], rows: Html) -> Html {
     frame(label, html! { @for column in columns { (plain_header(column)) } }, rows)
 }
 
@@ -110,11 +110,11 @@ pub fn period(params: &Params) -> [Field<'static>; 2] {
     [("since", "From"), ("until", "Until")].map(|(name, label)| FILTER.time(name, label).value(params.get(name)))
 }
 
-fn frame(label: &str, headers: Markup, rows: Markup) -> Markup {
+fn frame(label: &str, headers: Html, rows: Html) -> Html {
     html! { div.scroll { table aria-label=(label) { thead { tr { (headers) } } tbody { (rows) } } } }
 }
 
-fn plain_header(column: &Column<'_>) -> Markup {
+fn plain_header(column: &Column<'_>) -> Html {
     html! {
         th.minor[column.minor] scope="col" {
             @if column.label.is_empty() { span.unseen { "Actions" } } @else { (column.label) }
@@ -129,7 +129,7 @@ fn link(request: &Request, params: Params, cursors: &[&str]) -> String {
     params.with("cursor", cursor).with("trail", &trail).after(&request.shell.link(request.path()))
 }
 
-fn pager<T>(request: &Request, page: &Page<T>, unfiltered: Option<&String>) -> Markup {
+fn pager<T>(request: &Request, page: &Page<T>, unfiltered: Option<&String>) -> Html {
     let (trail, cursor) = (request.params.text("trail"), request.params.text("cursor"));
     let cursors: Vec<_> = trail.split('.').chain([cursor.as_str()]).filter(|it| !it.is_empty()).collect();
     let to = |cursors: &[&str]| link(request, request.params.clone(), cursors);

@@ -9,7 +9,7 @@ use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 use sealpost_api::{App, Sender};
 use sealpost_service::{Caller, Code, Error, Result, Service};
 
@@ -103,7 +103,7 @@ impl Request {
     }
 
     /// A page that is one box in the middle of the window.
-    pub fn entrance(&self, title: &str, summary: impl Render, content: Markup) -> Response {
+    pub fn entrance(&self, title: &str, summary: impl ToHtml, content: Html) -> Response {
         let body = html! {
             main #main .entrance {
                 (self.shell.brand(self.area))
@@ -153,7 +153,7 @@ pub fn error_title(error: &Error) -> &'static str {
 }
 
 /// The script moves it beside the field at fault, where the field's name would only be noise.
-pub fn problem(error: &Error) -> Markup {
+pub fn problem(error: &Error) -> Html {
     let (field, detail) = (error.0.field.as_deref().unwrap_or_default(), &error.0.detail);
     let detail = detail.strip_suffix(error.0.api_advice).unwrap_or(detail).trim_end();
     let complaint = detail.strip_prefix(&format!("`{field}`: "));

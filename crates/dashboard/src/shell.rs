@@ -5,7 +5,7 @@ use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
 };
 use axum::response::{IntoResponse, Response};
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Html, html};
 
 use crate::Look;
 use crate::assets::{self, Asset};
@@ -74,7 +74,7 @@ impl Shell {
     }
 
     /// `body` holds a `main#main`. `head` is for a page's own styles and scripts.
-    pub fn document(&self, area: Area, title: &str, head: Markup, body: Markup) -> Markup {
+    pub fn document(&self, area: Area, title: &str, head: Html, body: Html) -> Html {
         html! {
             (DOCTYPE)
             html lang="en" {
@@ -97,7 +97,7 @@ impl Shell {
     }
 
     /// The logo and the name.
-    pub fn brand(&self, area: Area) -> Markup {
+    pub fn brand(&self, area: Area) -> Html {
         html! {
             span.brand {
                 @if self.look.logo.is_some() {
@@ -111,7 +111,7 @@ impl Shell {
     }
 
     /// It goes first in `main`.
-    pub fn warning(&self) -> Markup {
+    pub fn warning(&self) -> Html {
         html! {
             @if self.look.development_targets {
                 p.development {

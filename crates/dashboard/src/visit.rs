@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use axum::response::{IntoResponse, Response};
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 use sealpost_model::{Right, Scope};
 use sealpost_service::workspaces::Workspace;
 use sealpost_service::{Caller, Code, Error, Result};
@@ -86,16 +86,16 @@ impl<'a> Visit<'a> {
         self.redirect(&self.next().unwrap_or_else(|| self.path_in(self.owner(), page)))
     }
 
-    pub fn page(&self, title: &str, content: Markup) -> Response {
+    pub fn page(&self, title: &str, content: Html) -> Response {
         self.shell.document(self.area, title, html! {}, frame::around(self, content)).into_response()
     }
 
-    pub fn back(&self, page: &str, label: &str) -> Markup {
+    pub fn back(&self, page: &str, label: &str) -> Html {
         html! { a.back href=(self.link(page)) { (label) } }
     }
 
     /// Shows what cannot be read again later, then leads on to `page`.
-    pub fn reveal(&self, title: &str, advice: impl Render, (what, value): (&str, &str), page: &str) -> Response {
+    pub fn reveal(&self, title: &str, advice: impl ToHtml, (what, value): (&str, &str), page: &str) -> Response {
         let content = html! {
             div data-reveal {
                 h2 #revealed { (title) }

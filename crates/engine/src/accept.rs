@@ -135,7 +135,7 @@ impl Group {
             && let Some(first) = self.keys.get(&(draft.workspace.clone(), key.clone()))
         {
             let same = Receipt { id: first.id, deliveries: first.deliveries };
-            let visible = Some(first.id).filter(|_| !(bound && first.instance_scope));
+            let visible = (!(bound && first.instance_scope)).then_some(first.id);
             return if first.digest == *digest { Ok(same) } else { Err(Rejection::KeyConflict(visible)) };
         }
         // A test of a type without a sample is sent all the same.

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::RwLockReadGuard;
+use parking_lot::RecursiveRwLockReadGuard;
 use sealpost_egress::Egress;
 use sealpost_model::{DeliveryPolicy, NodeId, Shards, Timestamp};
 use sealpost_signature::Wire;
@@ -173,7 +173,7 @@ impl Engine {
             && self.refresh().await.is_ok()
     }
 
-    pub fn snapshot(&self) -> RwLockReadGuard<'_, Snapshot> {
+    pub fn snapshot(&self) -> RecursiveRwLockReadGuard<'_, Snapshot> {
         self.node().snapshot()
     }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, RecursiveRwLock, RecursiveRwLockReadGuard};
 use sealpost_model::{NodeId, Seq};
 use sealpost_store::{Connection, Error, Head, Result, Tx, WriteTx};
 use tokio::sync::mpsc::UnboundedSender;
@@ -31,7 +31,7 @@ pub(crate) struct Node {
     /// `None` where this is the store's only server.
     pub id: Option<NodeId>,
     pub tenure: Mutex<Tenure>,
-    snapshot: RwLock<Snapshot>,
+    snapshot: RecursiveRwLock<Snapshot>,
     /// When the snapshot was last known to be current.
     informed_at: Mutex<Instant>,
     /// The last number of this node's latest commit, which the scheduler hears of without a poll.
@@ -51,7 +51,7 @@ pub struct Work<'w, 't, 'c> {
 }
 
 impl<'w> Work<'w, '_, '_> {
-    pub fn snapshot(&self) -> RwLockReadGuard<'w, Snapshot> {
+    pub fn snapshot(&self) -> RecursiveRwLockReadGuard<'w, Snapshot> {
         self.node.snapshot()
     }
 
@@ -77,15 +77,15 @@ impl Node {
             metrics: Metrics::default(),
             id,
             tenure,
-            snapshot: RwLock::default(),
+            snapshot: RecursiveRwLock::default(),
             informed_at: Mutex::new(Instant::now()),
             own_seq: AtomicI64::new(0),
             scheduler,
         }
     }
 
-    pub fn snapshot(&self) -> RwLockReadGuard<'_, Snapshot> {
-        self.snapshot.read_recursive()
+    pub fn snapshot(&self) -> RecursiveRwLockReadGuard<'_, Snapshot> {
+        self.snapshot.read()
     }
 
     pub fn note_informed(&self, at: Instant) {

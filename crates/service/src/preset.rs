@@ -154,8 +154,9 @@ impl Service {
         };
         let kept = self.engine.change(apply_types).await?;
         // A transaction of its own, whose snapshot has the types.
-        let apply_rules =
-            |work: &mut Work<'_, '_, '_>| definitions.into_iter().try_fold(kept, |kept, new| kept.apply_rule(work, new));
+        let apply_rules = |work: &mut Work<'_, '_, '_>| {
+            definitions.into_iter().try_fold(kept, |kept, new| kept.apply_rule(work, new))
+        };
         self.engine.change(apply_rules).await.map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 use serde_json::Value;
 
 use super::catalogue;
@@ -12,7 +12,7 @@ const STYLE: &str = include_str!("page.css");
 const MAX_INDENTED_BYTES: usize = 64_000;
 
 pub fn render(description: &Value) -> String {
-    let mut sections: BTreeMap<&str, Vec<Markup>> = BTreeMap::new();
+    let mut sections: BTreeMap<&str, Vec<Html>> = BTreeMap::new();
     for (path, route) in entries(&description["paths"]).chain(entries(&description["webhooks"])) {
         for (method, details) in entries(route) {
             let tag = details["tags"][0].as_str().unwrap_or("What receivers get");
@@ -25,7 +25,7 @@ pub fn render(description: &Value) -> String {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
             title { "Sealpost API" }
-            style { (PreEscaped(STYLE)) }
+            style { (Html::from_already_escaped_const(STYLE)) }
             main {
                 h1 { "Sealpost API" }
                 p { (prose(&description["info"]["description"])) }
@@ -47,7 +47,7 @@ pub fn render(description: &Value) -> String {
     page.into_string()
 }
 
-fn operation(method: &str, path: &str, details: &Value) -> Markup {
+fn operation(method: &str, path: &str, details: &Value) -> Html {
     html! {
         details {
             summary { b { (method.to_uppercase()) } " " code { (path) } " " (prose(&details["summary"])) }
@@ -71,7 +71,7 @@ fn operation(method: &str, path: &str, details: &Value) -> Markup {
 }
 
 /// A type's own schema may use any keyword, so it is shown as it is.
-fn listing(title: &str, json: Option<&Value>) -> Markup {
+fn listing(title: &str, json: Option<&Value>) -> Html {
     html! {
         @if let Some(json) = json {
             @let indented = Some(format!("{json:#}")).filter(|text| text.len() <= MAX_INDENTED_BYTES);
@@ -81,11 +81,11 @@ fn listing(title: &str, json: Option<&Value>) -> Markup {
     }
 }
 
-fn row(name: &str, kind: &Value, description: &Value) -> Markup {
+fn row(name: &str, kind: &Value, description: &Value) -> Html {
     html! { tr { th { code { (name) } } td { (schema(kind)) } td { (prose(description)) } } }
 }
 
-fn schema(details: &Value) -> Markup {
+fn schema(details: &Value) -> Html {
     let optional = |name: &str| if items(&details["required"]).any(|it| it == name) { "" } else { "?" };
     let choices: Vec<_> = ["oneOf", "anyOf", "enum", "type"]
         .iter()
@@ -116,7 +116,7 @@ fn schema(details: &Value) -> Markup {
 }
 
 /// Text in which backticks mark code.
-fn prose(text: &Value) -> Markup {
+fn prose(text: &Value) -> Html {
     html! {
         @for (index, piece) in text.as_str().unwrap_or_default().split('`').enumerate() {
             @if index % 2 == 1 { code { (piece) } } @else { (piece) }

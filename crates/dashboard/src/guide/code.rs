@@ -1,6 +1,6 @@
 //! Lays out and colours source code and JSON.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::simulate::SignedRequest;
 
 use crate::ui::{self, Icon};
@@ -45,7 +45,7 @@ fn tokens(mut text: &str) -> impl Iterator<Item = (&str, Option<&'static str>)> 
     })
 }
 
-pub fn coloured(text: &str) -> Markup {
+pub fn coloured(text: &str) -> Html {
     html! {
         @for (token, class) in tokens(text) {
             @if let Some(class) = class { span class={ "token-" (class) } { (token) } } @else { (token) }
@@ -54,7 +54,7 @@ pub fn coloured(text: &str) -> Markup {
 }
 
 /// `what` names it for those who cannot see its button.
-pub fn block(id: &str, what: &str, content: Markup) -> Markup {
+pub fn block(id: &str, what: &str, content: Html) -> Html {
     html! {
         div.code-block {
             pre { code id=(id) { (content) } }
@@ -64,7 +64,7 @@ pub fn block(id: &str, what: &str, content: Markup) -> Markup {
 }
 
 /// Two entries of a `dl`.
-pub fn request(id: &str, request: &SignedRequest) -> Markup {
+pub fn request(id: &str, request: &SignedRequest) -> Html {
     let headers = html! { @for (name, value) in &request.headers { span.token-key { (name) } ": " (value) "\n" } };
     html! {
         (ui::fact("Headers", block(&format!("{id}-headers"), "the headers", headers)))

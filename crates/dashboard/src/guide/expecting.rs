@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::simulate::Guide;
 use sealpost_signature::Format;
 
 use crate::ui::text::{counted, prose};
 use crate::ui::{self, Tone};
 
-pub fn expecting(guide: &Guide, format: Format) -> Markup {
+pub fn expecting(guide: &Guide, format: Format) -> Html {
     html! {
         ul.points {
             li { strong { "Store the id, then answer." } (prose(" Write the event and its `id` somewhere durable first. After a 2xx it is not retried.")) }
@@ -26,7 +26,7 @@ pub fn expecting(guide: &Guide, format: Format) -> Markup {
     }
 }
 
-fn retries(Guide { policy, .. }: &Guide, format: Format) -> Markup {
+fn retries(Guide { policy, .. }: &Guide, format: Format) -> Html {
     let row = |answer: &str, tone, result: &str, note: &str| {
         html! { tr { td { (answer) } td { (ui::badge(tone, result)) } td.muted { (note) } } }
     };
@@ -63,7 +63,7 @@ fn retries(Guide { policy, .. }: &Guide, format: Format) -> Markup {
     }
 }
 
-fn destinations(guide: &Guide) -> Markup {
+fn destinations(guide: &Guide) -> Html {
     html! {
         p { "So that nobody can use a webhook to reach into our own network, or read one on its way, these are refused:" }
         ul {

@@ -14,9 +14,9 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
-use axum::response::{Html, Response};
+use axum::response::Response;
 use axum::routing::{get, post};
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_api::App;
 use sealpost_service::simulate::Simulated;
 use sealpost_service::{Result, json};
@@ -68,7 +68,7 @@ async fn style(State(pages): State<Arc<Pages>>, Path(name): Path<String>) -> Res
 }
 
 impl Pages {
-    async fn guide(&self, request: Request) -> Result<Markup> {
+    async fn guide(&self, request: Request) -> Result<Html> {
         let (mut parts, service) = (request.into_parts().0, &self.app.service);
         let Reader { caller, path, home } = Reader::of(&self.app, &mut parts).await?;
         let view = View::parse(parts.uri.query().unwrap_or_default(), service.config().default_format);
@@ -86,13 +86,13 @@ impl Pages {
         app.service.simulate(caller.as_ref(), app.client(&parts), json::explain(form)?).await
     }
 
-    fn answer(&self, title: &str, body: Result<Markup>) -> Response {
+    fn answer(&self, title: &str, body: Result<Html>) -> Response {
         let (status, title, body) = match body {
             Ok(body) => (StatusCode::OK, title, body),
             Err(error) => (request::status(&error), request::error_title(&error), page::refusal(&self.shell, &error)),
         };
         let head = html! { link rel="stylesheet" href=(self.shell.link(&STYLE.replace("{name}", &self.style.name))); };
         let document = self.shell.document(Area::Portal, title, head, body);
-        self.shell.respond(Area::Portal, (status, Html(document.0)))
+        self.shell.respond(Area::Portal, (status, document))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::simulate::Guide;
 use sealpost_service::{Code, Error};
 use sealpost_signature::Format;
@@ -40,7 +40,7 @@ impl View {
 }
 
 /// `path` is the guide's own, and `home` leads back to the pages that the reader came from.
-pub fn page(shell: &Shell, guide: &Guide, view: View, path: &str, home: Option<&str>) -> Markup {
+pub fn page(shell: &Shell, guide: &Guide, view: View, path: &str, home: Option<&str>) -> Html {
     let View { format, page } = view;
     let sections = [
         ("simulator", "Try it", simulator::form(guide, format, &shell.link(&format!("{path}/simulate")))),
@@ -78,20 +78,20 @@ pub fn page(shell: &Shell, guide: &Guide, view: View, path: &str, home: Option<&
 }
 
 /// A page for an answer, which the script shows inside the simulator's form instead.
-pub fn brief(shell: &Shell, title: &str, content: Markup) -> Markup {
+pub fn brief(shell: &Shell, title: &str, content: Html) -> Html {
     html! {
         header.topbar { (shell.brand(Area::Portal)) }
         div.guide.brief { main #main { (shell.warning()) header.intro { h1 { (title) } (content) } } }
     }
 }
 
-pub fn refusal(shell: &Shell, error: &Error) -> Markup {
+pub fn refusal(shell: &Shell, error: &Error) -> Html {
     let sign_in = Error::new(Code::Unauthorized, "Sign in, or open a new link to the portal, and try again.");
     let told = if error.0.code == Code::Unauthorized { &sign_in } else { error };
     brief(shell, error_title(error), html! { p { (problem(told)) } })
 }
 
-fn pager(guide: &Guide, view: View) -> Markup {
+fn pager(guide: &Guide, view: View) -> Html {
     let link = |page, label: &str| html! { a.button href={ (View { page, ..view }.link()) "#types" } { (label) } };
     html! {
         div.actions {

@@ -1,6 +1,6 @@
 //! Each event type's sample, in its envelope, and its schema.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Scope;
 use sealpost_service::simulate::{Guide, sample_message};
 use sealpost_signature::Format;
@@ -12,7 +12,7 @@ use crate::ui::{self, Tone};
 /// It only makes the ids look like real ones.
 const NONCE: i64 = 0x1c41_5e2f_0d8b_6a17;
 
-pub fn samples(guide: &Guide, format: Format) -> Markup {
+pub fn samples(guide: &Guide, format: Format) -> Html {
     let key = example_key(format);
     html! {
         p {

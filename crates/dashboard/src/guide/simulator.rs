@@ -1,13 +1,13 @@
 //! The simulator's form, and what it shows after a send.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::simulate::{Guide, Simulated};
 use sealpost_signature::{Format, generate_secret};
 
 use super::code;
 use crate::ui::{self, Fields, Icon, Tone, text};
 
-pub fn form(guide: &Guide, format: Format, action: &str) -> Markup {
+pub fn form(guide: &Guide, format: Format, action: &str) -> Html {
     let (fields, secret) = (Fields("simulator"), generate_secret());
     html! {
         p { "Send a sample event to your receiver now. It needs no webhook, and nothing is stored." }
@@ -31,7 +31,7 @@ pub fn form(guide: &Guide, format: Format, action: &str) -> Markup {
     }
 }
 
-pub fn outcome(sent: &Simulated) -> Markup {
+pub fn outcome(sent: &Simulated) -> Html {
     let time = text::duration(sent.duration_ms.into());
     let (tone, advice) = match sent.response_status {
         Some(200..300) => (Tone::Good, "That counts as delivered."),

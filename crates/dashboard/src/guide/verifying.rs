@@ -1,6 +1,6 @@
 //! How to verify a request: the rules, the code, and a fixed request to try it on.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Timestamp;
 use sealpost_service::simulate::{Guide, SignedRequest};
 use sealpost_signature::{Brand, Format, Message, SigningKey, TOLERANCE_SECONDS, Wire};
@@ -17,7 +17,7 @@ pub fn example_key(format: Format) -> SigningKey {
     SigningKey::new(format, VECTOR_SECRET).expect("every format takes a secret of the generated form")
 }
 
-pub fn verifying(guide: &Guide, format: Format) -> Markup {
+pub fn verifying(guide: &Guide, format: Format) -> Html {
     let (brand, minutes) = (guide.wire.brand(), TOLERANCE_SECONDS / 60);
     let previous = match format {
         Format::Standard => "as a second entry in `webhook-signature`, after a space".into(),
@@ -54,7 +54,7 @@ pub fn verifying(guide: &Guide, format: Format) -> Markup {
     }
 }
 
-fn scheme(format: Format, brand: &Brand) -> Markup {
+fn scheme(format: Format, brand: &Brand) -> Html {
     let signature = format!("X-{brand}-Signature");
     let hex = "and the HMAC-SHA256 in lower-case hex";
     let whole_secret = "The whole secret as text, `whsec_` included";
@@ -89,7 +89,7 @@ fn scheme(format: Format, brand: &Brand) -> Markup {
 }
 
 /// It does not come from the catalogue, so that a test which has copied it stays right.
-fn test_vector(wire: &Wire, format: Format) -> Markup {
+fn test_vector(wire: &Wire, format: Format) -> Html {
     let now = EXAMPLE_TIME.unix_seconds();
     let message = Message {
         event_id: "019bc0fd-95c0-7000-9c41-5e2f0d8b6a17".parse().expect("a UUID"),

@@ -1,7 +1,7 @@
 //! Who changed what, and when.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::Result;
 use sealpost_service::audit::{AuditEntry, AuditQuery};
 use serde_json::Value;
@@ -43,7 +43,7 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
         .page("Audit trail", html! { (heading) div.card { (list.show(visit, &page, |entry| cells(visit, entry))) } }))
 }
 
-fn cells(visit: &Visit<'_>, entry: &AuditEntry) -> Markup {
+fn cells(visit: &Visit<'_>, entry: &AuditEntry) -> Html {
     let elsewhere = entry.workspace.as_ref().filter(|id| visit.owner().is_none() && **id != entry.subject);
     html! {
         td { (text::time(entry.created_at)) }
@@ -57,7 +57,7 @@ fn cells(visit: &Visit<'_>, entry: &AuditEntry) -> Markup {
     }
 }
 
-fn changes(entry: &AuditEntry) -> Markup {
+fn changes(entry: &AuditEntry) -> Html {
     let (old, new) = (entry.old.as_ref(), entry.new.as_ref());
     let names = new.or(old).and_then(Value::as_object).filter(|fields| !fields.is_empty()).map(|fields| fields.keys());
     let spell =

@@ -1,7 +1,7 @@
 //! The event types.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{RESERVED_PREFIX, Right, Scope};
 use sealpost_service::event_types::{EventType, EventTypeChanges, EventTypeQuery};
 use sealpost_service::{Code, Error, Result};
@@ -30,7 +30,7 @@ fn scope_name(visit: &Visit<'_>, scope: Scope) -> String {
     if scope == Scope::Instance { "Instance".into() } else { capitalised(&visit.shell.look.workspace_label) }
 }
 
-fn marks(known: &EventType) -> Markup {
+fn marks(known: &EventType) -> Html {
     let built_in = known.name.starts_with(RESERVED_PREFIX);
     let marks = [
         (known.scope == Scope::Instance, "Instance"),
@@ -108,7 +108,7 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page(&known.name, content))
 }
 
-fn dialog(visit: &Visit<'_>, old: Option<&EventType>) -> Markup {
+fn dialog(visit: &Visit<'_>, old: Option<&EventType>) -> Html {
     let (title, submit, target) = match old {
         None => ("Create event type", "Create event type", visit.link("/catalogue")),
         Some(old) => ("Edit event type", "Save", visit.link(&format!("/catalogue/{}", old.name))),

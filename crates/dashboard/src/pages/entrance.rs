@@ -2,7 +2,7 @@
 
 use axum::http::header::SET_COOKIE;
 use axum::response::{IntoResponse, Response};
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::is_name;
 use sealpost_service::access::{Credentials, PasswordChange};
 use sealpost_service::{Code, Result};
@@ -30,7 +30,7 @@ fn target(request: &Request) -> String {
     request.params.after(&request.shell.link(request.path()))
 }
 
-fn form(request: &Request, submit: &str, done: &str, fields: Markup) -> Markup {
+fn form(request: &Request, submit: &str, done: &str, fields: Html) -> Html {
     html! {
         form.stack method="post" action=(target(request)) data-done=(done) {
             div.fields { (fields) }

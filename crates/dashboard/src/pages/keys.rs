@@ -1,7 +1,7 @@
 //! API keys.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Permission;
 use sealpost_service::Result;
 use sealpost_service::access::{ApiKey, NewApiKey};
@@ -28,7 +28,7 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("API keys", content))
 }
 
-fn cells(visit: &Visit<'_>, key: &ApiKey) -> Markup {
+fn cells(visit: &Visit<'_>, key: &ApiKey) -> Html {
     // A name may hold any character, and an element's id may not.
     let (id, target) = (format!("revoke-{}", hex::encode(&key.name)), visit.link("/keys/revoke"));
     let title = format!("Revoke {}?", key.name);
@@ -66,7 +66,7 @@ fn describe(scope: Permission) -> &'static str {
     }
 }
 
-fn dialog(visit: &Visit<'_>, workspace_label: &str) -> Markup {
+fn dialog(visit: &Visit<'_>, workspace_label: &str) -> Html {
     let (fields, title, target) = (Fields("key"), "Create API key", visit.link("/keys"));
     let scopes = html! {
         @for &scope in Permission::ALL {

@@ -1,7 +1,7 @@
 //! The last day at a glance.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Right;
 use sealpost_service::Result;
 use sealpost_service::endpoints::Endpoint;
@@ -42,7 +42,7 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Overview", content))
 }
 
-fn charts(hours: &[Hour]) -> Markup {
+fn charts(hours: &[Hour]) -> Html {
     let bars = |value: fn(&Hour) -> f64| hours.iter().map(|hour| (hour.start, value(hour))).collect();
     let chart = |title, summary, tone, spell, value| Chart { title, summary, tone, bars: bars(value), spell };
     let count: fn(f64) -> String = |count| number(count as i64);
@@ -56,7 +56,7 @@ fn charts(hours: &[Hour]) -> Markup {
     }
 }
 
-fn quiet(visit: &Visit<'_>) -> Markup {
+fn quiet(visit: &Visit<'_>) -> Html {
     let advice = html! {
         "Volume, failures and delay appear here with the first delivery."
         @if visit.can(Right::ManageWebhooks) {
@@ -66,7 +66,7 @@ fn quiet(visit: &Visit<'_>) -> Markup {
     ui::empty(Icon::Chart, "Nothing was sent in the last day", advice)
 }
 
-fn troubled(visit: &Visit<'_>, endpoints: &[Endpoint]) -> Markup {
+fn troubled(visit: &Visit<'_>, endpoints: &[Endpoint]) -> Html {
     let rows = html! {
         @for (endpoint, health) in endpoints.iter().filter_map(|it| Some((it, it.health.as_ref()?))) {
             tr {

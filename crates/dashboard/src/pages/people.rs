@@ -1,7 +1,7 @@
 //! What the pages of users and of members share.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::UserId;
 use sealpost_service::access::ListQuery;
 
@@ -26,7 +26,7 @@ pub struct People<'a> {
 
 impl People<'_> {
     /// The dialog for someone new, who starts with the last role.
-    pub fn dialog(&self, visit: &Visit<'_>, title: &str, done: &str) -> Markup {
+    pub fn dialog(&self, visit: &Visit<'_>, title: &str, done: &str) -> Html {
         let (target, least) = (visit.link(self.page), self.roles.last().map_or("", |(role, _)| role));
         Dialog { id: "person", title, target: &target, submit: title, done, destructive: false }.around(html! {
             (Fields("person").input("email", "email", "Email").required())
@@ -35,7 +35,7 @@ impl People<'_> {
     }
 
     /// The cell at the end of someone's row.
-    pub fn actions(&self, visit: &Visit<'_>, id: UserId, email: &str, role: &str) -> Markup {
+    pub fn actions(&self, visit: &Visit<'_>, id: UserId, email: &str, role: &str) -> Html {
         // One's own change of role may close this page.
         let leaving = if email == visit.caller.name() { "true" } else { "" };
         let target = |tail| with_query(&visit.link(&format!("{}/{id}{tail}", self.page)), "own", leaving);
@@ -81,7 +81,7 @@ impl People<'_> {
         )
     }
 
-    fn role_field(&self, form: &str, chosen: &str) -> Markup {
+    fn role_field(&self, form: &str, chosen: &str) -> Html {
         let choices = html! {
             @for (role, hint) in self.roles {
                 (choice("radio", ("role", role), *role == chosen, capitalised(role), hint))

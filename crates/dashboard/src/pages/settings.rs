@@ -1,7 +1,7 @@
 //! One workspace's name, portal and deletion.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Right;
 use sealpost_service::access::NewPortalLink;
 use sealpost_service::workspaces::{Workspace, WorkspaceChanges};
@@ -43,7 +43,7 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Settings", content))
 }
 
-fn portal(visit: &Visit<'_>) -> Markup {
+fn portal(visit: &Visit<'_>) -> Html {
     let (fields, title, target) = (Fields("portal"), "Create portal link", visit.link("/portal-links"));
     let roles = html! {
         (choice("radio", ("role", "viewer"), true, "Viewer", "Sees how deliveries went."))
@@ -69,7 +69,7 @@ fn portal(visit: &Visit<'_>) -> Markup {
     }
 }
 
-fn deletion(visit: &Visit<'_>, workspace: &Workspace) -> Markup {
+fn deletion(visit: &Visit<'_>, workspace: &Workspace) -> Html {
     let (label, target) = (format!("Delete {}", visit.noun()), visit.link("/settings/delete"));
     let (title, done) = (format!("Delete {}?", name_of(workspace)), format!("{} deleted", capitalised(visit.noun())));
     let consequence =

@@ -1,7 +1,7 @@
 //! Finding one's way to the instance or a workspace.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Right;
 use sealpost_service::workspaces::{Workspace, WorkspaceQuery};
 use sealpost_service::{Caller, Result};
@@ -33,7 +33,7 @@ pub async fn first_page(visit: &Visit<'_>) -> Result<Response> {
 }
 
 /// In the sidebar it starts without `results`, so that pages cost no search.
-pub fn finder(request: &Request, page: Option<&str>, results: Markup) -> Markup {
+pub fn finder(request: &Request, page: Option<&str>, results: Html) -> Html {
     let label = format!("Search {}", plural(&request.noun()));
     html! {
         form.field.finder action=(request.shell.link("/switch")) data-search="places" role="search" aria-label=(label) {

@@ -1,6 +1,6 @@
 //! Bar charts. They are drawn in percentages of their box, and their labels are HTML around it.
 
-use maud::{Markup, Render, html};
+use maud::{Output, ToHtml, html};
 use sealpost_model::Timestamp;
 
 use super::{Tone, text};
@@ -25,8 +25,8 @@ fn ceiling(peak: f64) -> f64 {
     [2.0, 4.0, 6.0, 8.0].into_iter().map(|step| step * unit).find(|top| *top >= peak).unwrap_or(10.0 * unit)
 }
 
-impl Render for Chart<'_> {
-    fn render(&self) -> Markup {
+impl ToHtml for Chart<'_> {
+    fn append_html_to(&self, output: &mut Output) {
         let Self { title, summary, tone, bars, spell } = self;
         let peak = bars.iter().map(|(_, value)| *value).fold(0.0, f64::max);
         let (top, pitch) = (ceiling(peak), 1.0 / bars.len() as f64);
@@ -49,7 +49,7 @@ impl Render for Chart<'_> {
                 }
             }
         };
-        super::card(title, html! { span.muted { (summary) } }, plot)
+        output.push(super::card(title, html! { span.muted { (summary) } }, plot));
     }
 }
 

@@ -1,6 +1,6 @@
 //! What opens over a page.
 
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 
 use super::Icon;
 
@@ -19,7 +19,7 @@ pub struct Dialog<'a> {
 }
 
 impl Dialog<'_> {
-    pub fn around(self, fields: Markup) -> Markup {
+    pub fn around(self, fields: Html) -> Html {
         let Self { id, title, target, submit, done, destructive } = self;
         html! {
             dialog id=(id) aria-labelledby={ (id) "-title" } {
@@ -37,12 +37,12 @@ impl Dialog<'_> {
 }
 
 /// A button that opens the dialog with this id.
-pub fn opener(id: &str, primary: bool, icon: Icon, label: impl Render) -> Markup {
+pub fn opener(id: &str, primary: bool, icon: Icon, label: impl ToHtml) -> Html {
     html! { button.button.primary[primary] type="button" data-open=(id) aria-haspopup="dialog" { (icon) (label) } }
 }
 
 /// A button that opens a list of further actions.
-pub fn menu(id: &str, label: &str, items: Markup) -> Markup {
+pub fn menu(id: &str, label: &str, items: Html) -> Html {
     html! {
         button.icon-button type="button" popovertarget=(id) aria-label=(label) { (Icon::More) }
         div.menu id=(id) popover { (items) }

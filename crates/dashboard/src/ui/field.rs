@@ -1,6 +1,6 @@
 //! Labelled inputs. A field has the name that the service gives it in errors, so that they land beside it.
 
-use maud::{Markup, Render, html};
+use maud::{Html, Output, ToHtml, html};
 use sealpost_model::Timestamp;
 
 use super::text::prose;
@@ -56,7 +56,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Several [`choice`]s under one name.
-    pub fn group(self, name: &str, legend: &str, choices: Markup) -> Markup {
+    pub fn group(self, name: &str, legend: &str, choices: Html) -> Html {
         html! {
             fieldset.field id={ (self.0) "-" (name) } data-field=(name) {
                 legend { (legend) } div.choices { (choices) }
@@ -96,12 +96,12 @@ impl<'a> Field<'a> {
     }
 }
 
-impl Render for Field<'_> {
-    fn render(&self) -> Markup {
+impl ToHtml for Field<'_> {
+    fn append_html_to(&self, output: &mut Output) {
         let Self { id, name, kind, value, placeholder, required, .. } = self;
         let hint_id = self.hint.map(|_| format!("{id}-hint"));
         let time = value.parse::<Timestamp>().ok().filter(|_| self.is_time());
-        html! {
+        output.push(html! {
             div.field data-field=(name) {
                 label for=(id) { (self.label) }
                 @match *kind {
@@ -119,12 +119,12 @@ impl Render for Field<'_> {
                 }
                 @if let Some(hint) = self.hint { p.hint id=[&hint_id] { (prose(hint)) } }
             }
-        }
+        });
     }
 }
 
 /// A `checkbox` or a `radio`, with a line that explains it.
-pub fn choice(kind: &str, (name, value): (&str, &str), checked: bool, label: impl Render, hint: &str) -> Markup {
+pub fn choice(kind: &str, (name, value): (&str, &str), checked: bool, label: impl ToHtml, hint: &str) -> Html {
     html! {
         label.choice {
             input type=(kind) name=(name) value=(value) checked[checked];

@@ -1,4 +1,4 @@
-use maud::{Markup, Render, html};
+use maud::{Output, ToHtml, html_lazy};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Icon {
@@ -80,8 +80,8 @@ impl Icon {
     }
 }
 
-impl Render for Icon {
-    fn render(&self) -> Markup {
-        html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(self.path()) {} } }
+impl ToHtml for Icon {
+    fn append_html_to(&self, output: &mut Output) {
+        output.push(html_lazy! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(self.path()) {} } });
     }
 }

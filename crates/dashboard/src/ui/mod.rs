@@ -9,7 +9,7 @@ pub mod text;
 pub use dialog::{Dialog, menu, opener};
 pub use field::{Field, Fields, choice};
 pub use icon::Icon;
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 
 /// What a colour says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,20 +33,20 @@ impl Tone {
     }
 }
 
-pub fn heading(title: impl Render, summary: impl Render, actions: Markup) -> Markup {
+pub fn heading(title: impl ToHtml, summary: impl ToHtml, actions: Html) -> Html {
     html! { header.heading { div { h1 { (title) } p { (summary) } } div.actions { (actions) } } }
 }
 
 /// A titled box. Content that is not a table goes in a `.padded`.
-pub fn card(title: &str, actions: Markup, content: Markup) -> Markup {
+pub fn card(title: &str, actions: Html, content: Html) -> Html {
     html! { section.card { header { h2 { (title) } (actions) } (content) } }
 }
 
-pub fn badge(tone: Tone, text: impl Render) -> Markup {
+pub fn badge(tone: Tone, text: impl ToHtml) -> Html {
     html! { span.badge.(tone.class()) { (text) } }
 }
 
-pub fn notice(tone: Tone, content: Markup, actions: Markup) -> Markup {
+pub fn notice(tone: Tone, content: Html, actions: Html) -> Html {
     let icon = match tone {
         Tone::Good => Icon::Check,
         Tone::Busy => Icon::Clock,
@@ -57,17 +57,17 @@ pub fn notice(tone: Tone, content: Markup, actions: Markup) -> Markup {
 }
 
 /// Stands where a list has nothing, and says what would fill it.
-pub fn empty(icon: Icon, title: &str, advice: impl Render) -> Markup {
+pub fn empty(icon: Icon, title: &str, advice: impl ToHtml) -> Html {
     html! { div.empty { span.emblem { (icon) } strong { (title) } p { (advice) } } }
 }
 
 /// One entry of a `dl.facts` or a `dl.figures`.
-pub fn fact(name: &str, value: impl Render) -> Markup {
+pub fn fact(name: &str, value: impl ToHtml) -> Html {
     html! { div { dt { (name) } dd { (value) } } }
 }
 
 /// A short value with a button that copies it. `what` names it for those who cannot see the button.
-pub fn copyable(what: &str, value: impl Render) -> Markup {
+pub fn copyable(what: &str, value: impl ToHtml) -> Html {
     html! {
         span.copyable {
             code { (value) }
@@ -76,7 +76,7 @@ pub fn copyable(what: &str, value: impl Render) -> Markup {
     }
 }
 
-pub fn code_block(what: &str, text: &str) -> Markup {
+pub fn code_block(what: &str, text: &str) -> Html {
     html! {
         div.code-block {
             pre { code { (text) } }
@@ -86,6 +86,6 @@ pub fn code_block(what: &str, text: &str) -> Markup {
 }
 
 /// A button that posts, with nothing to ask first. `done` is shown afterwards, unless it is empty.
-pub fn action(target: &str, done: &str, label: Markup) -> Markup {
+pub fn action(target: &str, done: &str, label: Html) -> Html {
     html! { form method="post" action=(target) data-done=(done) { button.button { (label) } } }
 }

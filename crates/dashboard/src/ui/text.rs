@@ -1,21 +1,21 @@
 //! Numbers, times and messages, as people read them.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Timestamp;
 
 /// Stands for a value that is not there.
 pub const NONE: &str = "–";
 
 /// In UTC. The script shows it in the browser's time zone.
-pub fn time(at: Timestamp) -> Markup {
+pub fn time(at: Timestamp) -> Html {
     html! { time datetime=(at) { (utc(at, "%-d %b %Y, %H:%M:%S UTC")) } }
 }
 
-pub fn time_of_day(at: Timestamp) -> Markup {
+pub fn time_of_day(at: Timestamp) -> Html {
     html! { time datetime=(at) data-short { (utc(at, "%H:%M UTC")) } }
 }
 
-pub fn time_or(at: Option<Timestamp>, otherwise: &str) -> Markup {
+pub fn time_or(at: Option<Timestamp>, otherwise: &str) -> Html {
     at.map_or_else(|| html! { span.muted { (otherwise) } }, time)
 }
 
@@ -67,7 +67,7 @@ pub fn capitalised(text: impl ToString) -> String {
 }
 
 /// A message of the service, whose backticks mark code.
-pub fn prose(text: &str) -> Markup {
+pub fn prose(text: &str) -> Html {
     html! {
         @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } }
     }
@@ -97,6 +97,6 @@ mod tests {
 
     #[test]
     fn markup_in_a_message_stays_text() {
-        assert_eq!(prose("<b> `<i>`").0, "&lt;b&gt; <code>&lt;i&gt;</code>");
+        assert_eq!(prose("<b> `<i>`").into_string(), "&lt;b&gt; <code>&lt;i&gt;</code>");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use rand::Rng;
+use rand::RngExt;
 use sealpost_model::{ErrorCode, Reply};
 
 #[derive(Debug, Clone, Copy)]
@@ -25,7 +25,7 @@ impl Receiver {
     pub const ALL: [Self; 6] = [Self::Quick, Self::Slow, Self::Hanging, Self::Failing, Self::Flapping, Self::Limiting];
 
     /// The reply to a request that starts `elapsed` into the run, and how long it takes.
-    pub fn answer(self, elapsed: Duration, timeout: Duration, rng: &mut impl Rng) -> (Reply, Duration) {
+    pub fn answer(self, elapsed: Duration, timeout: Duration, rng: &mut impl RngExt) -> (Reply, Duration) {
         let status = |status| Reply::Answered { status, retry_after: None };
         let quickly = Duration::from_millis(rng.random_range(1..30));
         let slowly = timeout.mul_f64(rng.random_range(0.3..0.8));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use sealpost_model::{EndpointId, Scope, Timestamp};
 use sealpost_signature::Format;

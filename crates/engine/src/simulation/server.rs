@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rand::Rng;
+use rand::RngExt;
 use sealpost_model::{NodeId, Reply, Seq, Shards, Timestamp};
 use sealpost_store::{Attempt, Outcome};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};

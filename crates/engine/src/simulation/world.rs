@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use sealpost_model::{DeliveryPolicy, Seq, Timestamp};
 use sealpost_store::{Connection, Error, Location, Result};
 use tempfile::TempDir;

@@ -31,7 +31,9 @@ pub(super) type Layer = BTreeMap<String, Given>;
 /// A file can spell one key in several ways.
 pub(super) fn insert_once(layer: &mut Layer, key: String, given: Given) -> Result<()> {
     let origin = given.origin.clone();
-    layer.insert(key, given).map_or(Ok(()), |other| bail!("{origin} is the same setting as {}; remove one", other.origin))
+    layer
+        .insert(key, given)
+        .map_or(Ok(()), |other| bail!("{origin} is the same setting as {}; remove one", other.origin))
 }
 
 #[derive(Default)]

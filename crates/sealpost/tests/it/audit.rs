@@ -80,7 +80,8 @@ async fn every_changing_route_leaves_one_entry_that_says_who_did_what_from_where
     by_owner("POST /sessions", "", json!({"email": OWNER, "password": PASSWORD}), "user.signed_in").await;
     by_owner("DELETE /sessions", "", none(), "user.signed_out").await;
     let passwords = json!({"current_password": PASSWORD, "new_password": PASSWORD});
-    audited_as((&server.signed_in(OWNER).await, &owner_name), "PUT /password", "", passwords, "user.password_changed").await;
+    audited_as((&server.signed_in(OWNER).await, &owner_name), "PUT /password", "", passwords, "user.password_changed")
+        .await;
 
     let routes = changing_routes(&server).await;
     assert!(routes.len() > NOT_AUDITED.len());

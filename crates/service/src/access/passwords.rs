@@ -1,6 +1,5 @@
 //! Argon2id, off the async threads and a few at a time, because each hash takes 19 MiB.
 
-use argon2::password_hash::SaltString;
 use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
 use tokio::sync::Semaphore;
 
@@ -17,11 +16,8 @@ pub fn hash_now(field: &str, password: &str) -> Result<String> {
             format!("use {} to {} characters.", PASSWORD_CHARS.start(), PASSWORD_CHARS.end()),
         ));
     }
-    let salt = SaltString::encode_b64(&rand::random::<[u8; 16]>()).expect("16 bytes are a valid salt");
-    Ok(Argon2::default()
-        .hash_password(password.as_bytes(), &salt)
-        .expect("the default parameters are valid")
-        .to_string())
+    let hash = Argon2::default().hash_password(password.as_bytes());
+    Ok(hash.expect("the default parameters are valid, and the system has randomness").to_string())
 }
 
 pub async fn hash(field: &'static str, password: String) -> Result<String> {

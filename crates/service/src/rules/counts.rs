@@ -46,13 +46,13 @@ impl Counter {
         let workspace = caller.narrow(Right::Manage, query.workspace.clone())?;
         let workspace = workspace.ok_or_else(|| Error::invalid("workspace", "each has its own counts. Name one."))?;
         let of_instance = query.scope == Some(Scope::Instance);
-        caller.require_in(Right::ManageRules, Some(workspace.as_str()).filter(|_| !of_instance))?;
+        caller.require_in(Right::ManageRules, (!of_instance).then_some(workspace.as_str()))?;
         Ok(Self { id, workspace, of_instance })
     }
 
     fn read<'a>(&self, tx: &mut Tx<'_>, keys: impl Iterator<Item = &'a String>) -> Result<Vec<(TallyKey, Tally)>> {
         tx.workspace(&self.workspace)?.filter(|it| it.deleted_at.is_none()).ok_or_else(unknown_workspace)?;
-        let stored = find(tx, Some(self.workspace.as_str()).filter(|_| !self.of_instance), &self.id)?;
+        let stored = find(tx, (!self.of_instance).then_some(self.workspace.as_str()), &self.id)?;
         let rule = stored.seq;
         if Rule::try_from(stored)?.definition.kind != Some(RuleKind::Milestone) {
             return Err(Error::new(Code::Conflict, "Only a milestone rule has counts."));

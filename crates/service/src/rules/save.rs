@@ -31,7 +31,12 @@ pub(crate) fn complete(tx: &mut Tx<'_>, given: Definition, old: Option<Definitio
 }
 
 /// Whether a complete definition can be one of this owner's rules.
-pub(crate) fn check(snapshot: &Snapshot, owner: Option<&str>, id: &str, definition: &Definition) -> Result<rules::Rule> {
+pub(crate) fn check(
+    snapshot: &Snapshot,
+    owner: Option<&str>,
+    id: &str,
+    definition: &Definition,
+) -> Result<rules::Rule> {
     if owner.is_some_and(|id| snapshot.workspace(id).is_none() || snapshot.is_closing(id)) {
         return Err(unknown_workspace());
     }

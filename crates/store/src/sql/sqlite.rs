@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Statement, ToSql};
 
 use super::{Access, Driver, Lock, Row, Rows, Value, Visit};
@@ -18,7 +18,7 @@ pub struct Sqlite(rusqlite::Connection);
 
 impl Sqlite {
     pub fn open(file: &Path) -> Result<Self> {
-        let connection = rusqlite::Connection::open(file)?;
+        let mut connection = rusqlite::Connection::open(file)?;
         connection.busy_handler(Some(|tries| {
             std::thread::sleep(BUSY_PAUSE);
             tries < BUSY_TRIES
@@ -125,13 +125,13 @@ fn visit_rows(statement: &mut Statement<'_>, index: usize, visit: Visit<'_>) -> 
 }
 
 impl ToSql for Value<'_> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(ToSqlOutput::Borrowed(match *self {
-            Value::Int(Some(number)) => ValueRef::Integer(number),
-            Value::Text(Some(text)) => ValueRef::Text(text.as_bytes()),
-            Value::Bytes(Some(bytes)) => ValueRef::Blob(bytes),
-            Value::Int(None) | Value::Text(None) | Value::Bytes(None) => ValueRef::Null,
-        }))
+    fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
+        match *self {
+            Value::Int(Some(number)) => parameter.assign_int(number),
+            Value::Text(Some(text)) => parameter.assign_transient_text(text),
+            Value::Bytes(Some(bytes)) => parameter.assign_transient_blob(bytes),
+            Value::Int(None) | Value::Text(None) | Value::Bytes(None) => parameter.assign_null(),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! One delivery, with each of its attempts.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{ErrorCode, Right};
 use sealpost_service::Result;
 use sealpost_service::deliveries::{Attempt, DeliveryDetail};
@@ -59,7 +59,7 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Delivery", content))
 }
 
-fn show(attempt: &Attempt) -> Markup {
+fn show(attempt: &Attempt) -> Html {
     let tone = if attempt.error_code.is_some() { Tone::Bad } else { Tone::Good };
     let outcome =
         attempt.response_status.map(words::http).or_else(|| attempt.error_code.map(|it| words::cause(it).into()));

@@ -5,7 +5,7 @@ pub mod words;
 
 use axum::response::Response;
 pub use detail::{cancel, page, retry};
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{EndpointId, Right, Status};
 use sealpost_service::Result;
 use sealpost_service::deliveries::{Delivery, DeliveryQuery};
@@ -27,7 +27,7 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
 }
 
 /// The table for one webhook, or else for all that are here.
-pub async fn history(visit: &Visit<'_>, endpoint: Option<EndpointId>, catalogue: &[EventType]) -> Result<Markup> {
+pub async fn history(visit: &Visit<'_>, endpoint: Option<EndpointId>, catalogue: &[EventType]) -> Result<Html> {
     let (params, service, manages) = (&visit.params, visit.service(), visit.can(Right::ManageWebhooks));
     let query = DeliveryQuery {
         endpoint,
@@ -97,6 +97,6 @@ pub fn link(visit: &Visit<'_>, delivery: &Delivery, tail: &str) -> String {
     visit.link(&format!("/deliveries/{}{tail}", delivery.id))
 }
 
-fn retry_button(visit: &Visit<'_>, delivery: &Delivery) -> Markup {
+fn retry_button(visit: &Visit<'_>, delivery: &Delivery) -> Html {
     ui::action(&visit.returning(&link(visit, delivery, "/retry")), "Retry queued", html! { (Icon::Repeat) "Retry" })
 }

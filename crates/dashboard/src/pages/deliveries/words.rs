@@ -1,7 +1,7 @@
 //! Outcomes, in plain words.
 
 use axum::http::StatusCode;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{ErrorCode, Status};
 use sealpost_service::deliveries::Delivery;
 
@@ -33,7 +33,7 @@ pub fn is_unfinished(status: Status) -> bool {
 }
 
 /// While it may still change, it keeps the page up to date.
-pub fn status(status: Status) -> Markup {
+pub fn status(status: Status) -> Html {
     let tone = match status {
         Status::Pending | Status::Processing => Tone::Busy,
         Status::Retrying => Tone::Warn,
@@ -45,7 +45,7 @@ pub fn status(status: Status) -> Markup {
 }
 
 /// What the last attempt came to.
-pub fn response(delivery: &Delivery) -> Markup {
+pub fn response(delivery: &Delivery) -> Html {
     html! {
         @match (delivery.error_code, delivery.response_status) {
             (None | Some(ErrorCode::HttpStatus), Some(status)) => code title=(http(status)) { (status) },

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{EndpointId, Right};
 use sealpost_service::Result;
 use sealpost_service::events::{Event, EventDetail, SkipReason};
@@ -36,7 +36,7 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Event", content))
 }
 
-fn facts(visit: &Visit<'_>, event: &Event) -> Markup {
+fn facts(visit: &Visit<'_>, event: &Event) -> Html {
     let size = if event.erased { "Its data has been erased".into() } else { counted(event.size_bytes, "byte") };
     html! {
         dl.facts {
@@ -54,7 +54,7 @@ fn facts(visit: &Visit<'_>, event: &Event) -> Markup {
     }
 }
 
-fn outcomes(visit: &Visit<'_>, detail: &EventDetail, labels: &HashMap<EndpointId, String>) -> Markup {
+fn outcomes(visit: &Visit<'_>, detail: &EventDetail, labels: &HashMap<EndpointId, String>) -> Html {
     if detail.deliveries.is_empty() && detail.skipped.is_empty() {
         return ui::empty(Icon::Webhook, "Nobody", "There is no webhook that could have had this event.");
     }
@@ -95,7 +95,7 @@ fn why(reason: SkipReason) -> &'static str {
     }
 }
 
-fn data_card(visit: &Visit<'_>, event: &Event) -> Markup {
+fn data_card(visit: &Visit<'_>, event: &Event) -> Html {
     let [view, erase] = ["data", "erase"].map(|form| visit.link(&format!("/events/{}/{form}", event.id)));
     let content = html! {
         @if visit.service().config().show_payloads {

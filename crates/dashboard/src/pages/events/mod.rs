@@ -4,7 +4,7 @@ mod detail;
 
 use axum::response::Response;
 pub use detail::{data, erase, page};
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::EventId;
 use sealpost_service::Result;
 use sealpost_service::events::{Event, EventQuery};
@@ -61,7 +61,7 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Events", html! { (heading) div.card { (table) } }))
 }
 
-fn tags(visit: &Visit<'_>, event: &Event) -> Markup {
+fn tags(visit: &Visit<'_>, event: &Event) -> Html {
     html! {
         span.chips {
             @for tag in &event.tags { a.chip href=(with_query(&visit.link("/events"), "tag", tag)) { (tag) } }

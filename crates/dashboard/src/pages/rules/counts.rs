@@ -1,7 +1,7 @@
 //! Looking up and setting what a milestone has counted.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{Right, RuleKind};
 use sealpost_service::rules::{CountQuery, Counts, Owner, Rule};
 use sealpost_service::{Error, Result};
@@ -15,7 +15,7 @@ use crate::visit::Visit;
 const SET: &str = "set";
 
 /// Even a look-up is posted, as a key comes from payloads and so belongs in no address.
-pub fn card(visit: &Visit<'_>, rule: &Rule) -> Markup {
+pub fn card(visit: &Visit<'_>, rule: &Rule) -> Html {
     let (definition, fields) = (&rule.definition, Fields("count"));
     let counts = definition.kind == Some(RuleKind::Milestone) && definition.template != Some(true);
     let workspace_label = format!("{} id", capitalised(&visit.shell.look.workspace_label));

@@ -1,7 +1,7 @@
 //! The pages of a new rule and of a saved one.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::rules::{Definition, Rule};
 use sealpost_service::{Error, Result};
 
@@ -30,7 +30,7 @@ pub async fn draft(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Create rule", content))
 }
 
-fn starts(visit: &Visit<'_>, templates: &[Rule], chosen: &str) -> Markup {
+fn starts(visit: &Visit<'_>, templates: &[Rule], chosen: &str) -> Html {
     let templates = templates.iter().map(|template| (template.id.as_str(), words::title(template)));
     html! {
         nav.actions.starts aria-labelledby="starts" {

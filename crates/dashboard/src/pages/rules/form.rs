@@ -1,6 +1,6 @@
 //! The one form that creates, edits and tries a rule. The style sheet shows what has the chosen kind in `data-kinds`.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::RuleKind;
 use sealpost_service::event_types::EventType;
 use sealpost_service::rules::{Definition, Rule, RuleChoices, Trial};
@@ -20,7 +20,7 @@ const FIRST_DATA: &str = r#"{
   "at": {"from":"time"}
 }"#;
 
-pub fn form(visit: &Visit<'_>, old: Option<&Rule>, rule: &Definition, choices: &RuleChoices) -> Markup {
+pub fn form(visit: &Visit<'_>, old: Option<&Rule>, rule: &Definition, choices: &RuleChoices) -> Html {
     let target = old.map_or_else(|| visit.link("/rules"), |old| link(visit, old, ""));
     let about = old.map_or_else(|| "What it is called.".into(), |old| format!("Its id is `{}`.", old.id));
     html! {
@@ -56,7 +56,7 @@ pub fn form(visit: &Visit<'_>, old: Option<&Rule>, rule: &Definition, choices: &
     }
 }
 
-pub fn step(title: &str, summary: &str, fields: Markup) -> Markup {
+pub fn step(title: &str, summary: &str, fields: Html) -> Html {
     html! { section { div { h2 { (title) } p.hint { (prose(summary)) } } div.fields { (fields) } } }
 }
 
@@ -74,7 +74,7 @@ fn describe(kind: RuleKind) -> &'static str {
     }
 }
 
-fn trigger(rule: &Definition) -> Markup {
+fn trigger(rule: &Definition) -> Html {
     let chosen = rule.kind.unwrap_or(RuleKind::Match);
     let kinds = html! {
         @for &kind in RuleKind::ALL {
@@ -109,7 +109,7 @@ fn trigger(rule: &Definition) -> Markup {
     }
 }
 
-fn result(rule: &Definition, choices: &RuleChoices) -> Markup {
+fn result(rule: &Definition, choices: &RuleChoices) -> Html {
     let data = rule.data.as_ref().map_or_else(|| FIRST_DATA.into(), entry_on_each_line);
     html! {
         (type_choice("emit", "Send", &choices.derived, rule.emit.as_ref()))
@@ -122,7 +122,7 @@ fn result(rule: &Definition, choices: &RuleChoices) -> Markup {
     }
 }
 
-pub fn outcome(trial: &Trial, kind: Option<RuleKind>) -> Markup {
+pub fn outcome(trial: &Trial, kind: Option<RuleKind>) -> Html {
     let (tone, verdict, detail) = match (&trial.reason, kind) {
         (Some(reason), _) => (Tone::Warn, "It passes this event by.", reason.clone()),
         (None, Some(RuleKind::Match)) => (Tone::Good, "It fires.", format!("It sends `{}` with:", trial.event_type)),

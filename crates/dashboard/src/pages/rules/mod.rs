@@ -10,7 +10,7 @@ mod words;
 use axum::response::Response;
 pub use counts::count;
 pub use detail::{draft, page};
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::rules::{Definition, NewTrial, Owner, Rule};
 use sealpost_service::{Code, Error, Result};
 pub use table::list;
@@ -34,7 +34,7 @@ fn link(visit: &Visit<'_>, rule: &Rule, tail: &str) -> String {
 }
 
 /// A template never runs, so it has none.
-fn power_button(visit: &Visit<'_>, rule: &Rule) -> Markup {
+fn power_button(visit: &Visit<'_>, rule: &Rule) -> Html {
     let (tail, done, label) = match rule.definition.enabled {
         Some(true) => ("/disable", "Rule disabled", "Disable"),
         _ => ("/enable", "Rule enabled", "Enable"),

@@ -1,7 +1,7 @@
 //! The list of rules.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::Result;
 use sealpost_service::rules::{Owner, Rule, RuleQuery};
 
@@ -32,7 +32,7 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Rules", content))
 }
 
-fn cells(visit: &Visit<'_>, rule: &Rule) -> Markup {
+fn cells(visit: &Visit<'_>, rule: &Rule) -> Html {
     let (page, title, sentence) = (link(visit, rule, ""), words::title(rule), words::sentence(&rule.definition));
     let menu = html! {
         a href=(page) { (Icon::Pencil) "Edit" }

@@ -1,6 +1,6 @@
 //! What a rule does, in plain words.
 
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 use sealpost_model::RuleKind;
 use sealpost_service::rules::{Definition, Rule};
 use serde_json::Value;
@@ -12,7 +12,7 @@ pub fn title(rule: &Rule) -> &str {
     rule.definition.name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&rule.id)
 }
 
-pub fn state(rule: &Rule) -> Markup {
+pub fn state(rule: &Rule) -> Html {
     match (rule.definition.template, rule.definition.enabled) {
         (Some(true), _) => ui::badge(Tone::Busy, "Template"),
         (_, Some(true)) => ui::badge(Tone::Good, "Enabled"),
@@ -20,7 +20,7 @@ pub fn state(rule: &Rule) -> Markup {
     }
 }
 
-pub fn sentence(rule: &Definition) -> Markup {
+pub fn sentence(rule: &Definition) -> Html {
     let name = |name: &Option<String>| html! { code { (name.as_deref().unwrap_or_default()) } };
     let tests = Vec::from_iter(rule.conditions.iter().flatten().map(|(path, wanted)| condition(path, wanted)));
     let such = html! { @if !tests.is_empty() { " where " (series(&tests, "and")) } };
@@ -37,7 +37,7 @@ pub fn sentence(rule: &Definition) -> Markup {
     }
 }
 
-fn condition(path: &str, wanted: &Value) -> Markup {
+fn condition(path: &str, wanted: &Value) -> Html {
     let spell = |value: &Value| html! { code { (value.to_string()) } };
     html! {
         code { (path) }
@@ -51,7 +51,7 @@ fn condition(path: &str, wanted: &Value) -> Markup {
     }
 }
 
-fn thresholds(rule: &Definition) -> Markup {
+fn thresholds(rule: &Definition) -> Html {
     let counts = Vec::from_iter(rule.thresholds.iter().flatten().map(number));
     let factor = rule.then_times.filter(|factor| *factor > 0);
     html! {
@@ -75,7 +75,7 @@ fn period(seconds: u32) -> String {
 }
 
 /// Such as "a, b and c".
-fn series(items: &[impl Render], joint: &str) -> Markup {
+fn series(items: &[impl ToHtml], joint: &str) -> Html {
     html! {
         @for (index, item) in items.iter().enumerate() {
             @if index > 0 { @if index + 1 < items.len() { ", " } @else { " " (joint) " " } }
@@ -90,7 +90,7 @@ mod tests {
 
     fn told(fields: &str) -> String {
         let rule = serde_json::from_str(&format!(r#"{{"source": "hit", "emit": "news", {fields}}}"#)).unwrap();
-        sentence(&rule).0.replace("<code>", "").replace("</code>", "").replace("&quot;", "'")
+        sentence(&rule).into_string().replace("<code>", "").replace("</code>", "").replace("&quot;", "'")
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Testing, rotating, disabling and deleting a webhook.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{EndpointId, TEST_TYPE};
 use sealpost_service::endpoints::{Endpoint, EndpointChanges, Rotation, TestRequest};
 use sealpost_service::event_types::EventType;
@@ -13,11 +13,11 @@ use crate::ui::text::duration;
 use crate::ui::{self, Dialog, Fields, Icon, choice};
 use crate::visit::Visit;
 
-pub fn test_button(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
+pub fn test_button(visit: &Visit<'_>, endpoint: &Endpoint) -> Html {
     ui::action(&parts::link(visit, endpoint, "/test"), "", html! { (Icon::Send) "Send test" })
 }
 
-pub fn power_button(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
+pub fn power_button(visit: &Visit<'_>, endpoint: &Endpoint) -> Html {
     let (target, done, label) = match endpoint.enabled {
         true => (visit.returning(&parts::link(visit, endpoint, "/disable")), "Webhook disabled", "Disable"),
         false => (parts::link(visit, endpoint, "/enable"), "Webhook enabled", "Enable"),
@@ -25,7 +25,7 @@ pub fn power_button(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
     ui::action(&target, done, html! { (Icon::Power) (label) })
 }
 
-pub fn dialogs(visit: &Visit<'_>, endpoint: &Endpoint, catalogue: &[EventType]) -> Markup {
+pub fn dialogs(visit: &Visit<'_>, endpoint: &Endpoint, catalogue: &[EventType]) -> Html {
     let [test, rotate, delete] = ["/test", "/rotate", "/delete"].map(|tail| parts::link(visit, endpoint, tail));
     let types = catalogue.iter().map(|it| &it.name).filter(|name| *name != TEST_TYPE).map(|name| (name, name));
     let planned = match visit.service().config().rotation_overlap {

@@ -1,7 +1,7 @@
 //! One webhook's page.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Right;
 use sealpost_service::Result;
 use sealpost_service::endpoints::Endpoint;
@@ -45,7 +45,7 @@ pub async fn page(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page(parts::title(&endpoint), content))
 }
 
-fn buttons(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
+fn buttons(visit: &Visit<'_>, endpoint: &Endpoint) -> Html {
     html! {
         (actions::test_button(visit, endpoint))
         (ui::opener(form::ID, false, Icon::Pencil, "Edit"))
@@ -59,7 +59,7 @@ fn buttons(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
     }
 }
 
-fn facts(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
+fn facts(visit: &Visit<'_>, endpoint: &Endpoint) -> Html {
     let guide = format!("{}?format={}", visit.guide_link(), endpoint.format);
     html! {
         dl.facts {

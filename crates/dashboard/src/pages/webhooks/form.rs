@@ -1,7 +1,7 @@
 //! The one dialog that creates and edits a webhook.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{RESERVED_PREFIX, limits};
 use sealpost_service::endpoints::{Endpoint, EndpointChanges, NewEndpoint};
 use sealpost_service::event_types::EventType;
@@ -19,7 +19,7 @@ pub const ID: &str = "webhook";
 const FIELDS: Fields<'static> = Fields(ID);
 const EVERYTHING: &str = "*";
 
-pub fn dialog(visit: &Visit<'_>, old: Option<&Endpoint>, catalogue: &[EventType]) -> Markup {
+pub fn dialog(visit: &Visit<'_>, old: Option<&Endpoint>, catalogue: &[EventType]) -> Html {
     let (title, submit, target) = match old {
         None => ("Create webhook", "Create webhook", visit.link("/webhooks")),
         Some(old) if old.enabled => ("Edit webhook", "Save", parts::link(visit, old, "")),
@@ -51,7 +51,7 @@ pub fn dialog(visit: &Visit<'_>, old: Option<&Endpoint>, catalogue: &[EventType]
 }
 
 /// What is subscribed to but is no type's name, such as `link.*`, gets a checkbox too, so that saving keeps it.
-fn types(chosen: &[String], catalogue: &[EventType]) -> Markup {
+fn types(chosen: &[String], catalogue: &[EventType]) -> Html {
     let checkbox = |name: &str, hint: &str| {
         let label = html! { @if name == EVERYTHING { "All events" } @else { code { (name) } } };
         choice("checkbox", ("event_types", name), chosen.iter().any(|it| it == name), label, hint)

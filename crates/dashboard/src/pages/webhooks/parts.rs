@@ -1,6 +1,6 @@
 //! How a webhook is shown, wherever it appears.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_service::endpoints::{Endpoint, EndpointHealth, State};
 
 use crate::pages::deliveries::words;
@@ -18,13 +18,13 @@ pub fn link(visit: &Visit<'_>, endpoint: &Endpoint, tail: &str) -> String {
 }
 
 /// With its origin set apart from its path.
-pub fn url(url: &str) -> Markup {
+pub fn url(url: &str) -> Html {
     let host = url.find("://").map_or(0, |at| at + "://".len());
     let (origin, path) = url.split_at(url[host..].find(['/', '?']).map_or(url.len(), |at| host + at));
     html! { span.url { b { (origin) } (path) } }
 }
 
-pub fn health(endpoint: &Endpoint) -> Markup {
+pub fn health(endpoint: &Endpoint) -> Html {
     let (tone, word) = match &endpoint.health {
         _ if !endpoint.enabled => (Tone::Plain, "Disabled"),
         Some(EndpointHealth { state: State::Failing, .. }) => (Tone::Bad, "Failing"),
@@ -44,7 +44,7 @@ pub fn backlog(health: &EndpointHealth) -> String {
 }
 
 /// A count that opens the exact subscription.
-pub fn subscription(endpoint: &Endpoint) -> Markup {
+pub fn subscription(endpoint: &Endpoint) -> Html {
     let (id, patterns) = (format!("types-{}", endpoint.id), &endpoint.event_types);
     let summary = if patterns.iter().any(|pattern| pattern == "*") {
         "All events".into()
@@ -69,7 +69,7 @@ mod tests {
             ("https://a.example?b=/c", "<b>https://a.example</b>?b=/c"),
             ("https://a.example", "<b>https://a.example</b><"),
         ] {
-            assert!(super::url(url).0.contains(shown), "{url}");
+            assert!(super::url(url).into_string().contains(shown), "{url}");
         }
     }
 }

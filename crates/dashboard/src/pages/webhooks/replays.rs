@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{ReplayStatus, Timestamp, Which};
 use sealpost_service::Result;
 use sealpost_service::endpoints::Endpoint;
@@ -32,7 +32,7 @@ fn day_ago() -> Timestamp {
     Timestamp(jiff::Timestamp::now().as_millisecond()) - DAY
 }
 
-pub fn dialog(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
+pub fn dialog(visit: &Visit<'_>, endpoint: &Endpoint) -> Html {
     let (fields, target) = (Fields("replay"), parts::link(visit, endpoint, "/replay"));
     let choices = html! {
         @for which in [Which::Undelivered, Which::Failed, Which::Missed, Which::All] {
@@ -52,7 +52,7 @@ pub fn dialog(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
 }
 
 /// Those that are running, or ended in the last day.
-pub async fn recent(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Markup> {
+pub async fn recent(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Html> {
     let query = ReplayQuery { endpoint: endpoint.id, sort: None, limit: Some(LOOKED_AT), cursor: None };
     let mut replays = visit.service().replays(&visit.caller, query).await?.items;
     replays.retain(|replay| replay.finished_at.is_none_or(|at| at > day_ago()));
@@ -61,7 +61,7 @@ pub async fn recent(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Markup> {
     Ok(html! { div #replays .stack data-live { @if !replays.is_empty() { (ui::card("Replays", html! {}, table)) } } })
 }
 
-fn cells(visit: &Visit<'_>, replay: &Replay) -> Markup {
+fn cells(visit: &Visit<'_>, replay: &Replay) -> Html {
     html! {
         td { (describe(replay.which).0) }
         td.minor { (text::time(replay.since)) " – " (text::time(replay.until)) }

@@ -1,6 +1,6 @@
 //! What a webhook's page says first: its trouble, a test's result, and its figures.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::{DisabledReason, Right, Status, Which};
 use sealpost_service::Result;
 use sealpost_service::deliveries::DeliveryDetail;
@@ -18,7 +18,7 @@ pub const TEST: &str = "test";
 /// The parameter that says that the webhook was disabled until just now.
 pub const RESUMED: &str = "resumed";
 
-pub async fn status(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Markup> {
+pub async fn status(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Html> {
     let test = match visit.params.parse(TEST)? {
         Some(id) => visit.service().delivery(&visit.caller, id).await.ok(),
         None => None,
@@ -34,7 +34,7 @@ pub async fn status(visit: &Visit<'_>, endpoint: &Endpoint) -> Result<Markup> {
     })
 }
 
-fn test_result(visit: &Visit<'_>, test: &DeliveryDetail) -> Markup {
+fn test_result(visit: &Visit<'_>, test: &DeliveryDetail) -> Html {
     let (tone, content) = match (test.delivery.status, test.attempts.last()) {
         (Status::Succeeded, Some(attempt)) => {
             let (answer, took) = (words::http(attempt.response_status.unwrap_or_default()), attempt.duration_ms.into());
@@ -55,7 +55,7 @@ fn test_result(visit: &Visit<'_>, test: &DeliveryDetail) -> Markup {
     ui::notice(tone, content, details)
 }
 
-fn trouble(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
+fn trouble(visit: &Visit<'_>, endpoint: &Endpoint) -> Html {
     let manages = visit.can(Right::ManageWebhooks);
     let why = match endpoint.disabled_reason {
         Some(DisabledReason::Gone) => "Disabled, because the receiver answered 410 Gone.",
@@ -87,7 +87,7 @@ fn trouble(visit: &Visit<'_>, endpoint: &Endpoint) -> Markup {
     }
 }
 
-fn figures(health: &EndpointHealth) -> Markup {
+fn figures(health: &EndpointHealth) -> Html {
     html! {
         div.card {
             dl.figures {

@@ -1,7 +1,7 @@
 //! The list of webhooks.
 
 use axum::response::Response;
-use maud::{Markup, html};
+use maud::{Html, html};
 use sealpost_model::Right;
 use sealpost_service::Result;
 use sealpost_service::endpoints::{Endpoint, EndpointQuery};
@@ -54,7 +54,7 @@ pub async fn list(visit: &Visit<'_>) -> Result<Response> {
     Ok(visit.page("Webhooks", content))
 }
 
-fn cells(visit: &Visit<'_>, endpoint: &Endpoint, manages: bool) -> Markup {
+fn cells(visit: &Visit<'_>, endpoint: &Endpoint, manages: bool) -> Html {
     let (page, title) = (parts::link(visit, endpoint, ""), parts::title(endpoint));
     let rate = endpoint.health.as_ref().and_then(|health| health.success_rate).filter(|_| endpoint.enabled);
     let menu = html! {

@@ -1,7 +1,7 @@
 //! Hand-over, page reads and outcomes, in the orders in which they can race.
 
 use rand::rngs::StdRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use sealpost_model::{DeliveryPolicy, Seq};
 
 use super::rig::*;

@@ -1,4 +1,4 @@
--- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","replay.created","endpoint.secret_rotated"],"finished":"01a2e9cf-0f89-7000-b143-d36d4fc03ebf","key":"sp_aSrpwK0cKX8rewtESrBDL06_aWBw6xHePr_G3WH1ihA","public_key":"whpk_f4d2b/wiWDjSy01iCOlJ3e9hPJampEH6CZg1eop5VZ0=","secrets":["whsec_uptyA9yOYgfade6TtEQQtxFjI1zN9KzNAvx7WptBXlQ=","whsec_F5jPCbCNR51dgjwra0b6ejvwKTHTBCcxXpfxc4MW12o="],"unfinished":"01a2e9cf-101b-7000-b8d5-323a6e3a5478"}
+-- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","event_type.created","rule.created","replay.created","endpoint.secret_rotated"],"finished":"01a2f50b-f335-7000-8d36-3144c2aeb9a4","key":"sp_1LNvVB5qRdaJTMzhTMhbTDav8a45G1elT5NCk1ATvb4","public_key":"whpk_tnkefvABKXgcGXwVUT4foTdBIUNEMzsfszmZGz0PDKE=","secrets":["whsec_gPwdrNHKGIMJaU3Cl06tngrRyxdebsemIvTJAXmpEGE=","whsec_Fsbd8+Jv11bsZ/BcuCry/yor7uvHJy4k/C/OEnN3CI0="],"unfinished":"01a2f50b-f3bc-7000-bf18-94bf07f867c7"}
 SELECT pg_catalog.set_config('search_path', '', false);
 CREATE SCHEMA sealpost;
 CREATE TABLE sealpost.api_keys (
@@ -94,6 +94,7 @@ CREATE TABLE sealpost.event_types (
     scope text NOT NULL COLLATE pg_catalog."C",
     description text NOT NULL COLLATE pg_catalog."C",
     sample bytea,
+    json_schema bytea,
     high_volume bigint NOT NULL,
     hidden bigint NOT NULL,
     derived bigint NOT NULL,
@@ -108,6 +109,7 @@ CREATE TABLE sealpost.events (
     test bigint NOT NULL,
     instance_scope bigint NOT NULL,
     concerns bigint,
+    source bigint,
     deliver_at bigint,
     deliveries bigint NOT NULL,
     idempotency_key text COLLATE pg_catalog."C",
@@ -147,6 +149,10 @@ CREATE TABLE sealpost.nodes (
     fresh_until bigint NOT NULL,
     expires_at bigint NOT NULL
 );
+CREATE TABLE sealpost.preset_items (
+    item text NOT NULL COLLATE pg_catalog."C",
+    digest bytea NOT NULL
+);
 CREATE TABLE sealpost.replays (
     seq bigint NOT NULL,
     nonce bigint NOT NULL,
@@ -170,6 +176,14 @@ CREATE TABLE sealpost.rollups (
     first_attempts bigint NOT NULL,
     delay_ms bigint NOT NULL
 );
+CREATE TABLE sealpost.rules (
+    workspace text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    seq bigint NOT NULL,
+    definition text NOT NULL COLLATE pg_catalog."C",
+    created_at bigint NOT NULL,
+    updated_at bigint NOT NULL
+);
 CREATE TABLE sealpost.shards (
     shard bigint NOT NULL,
     node bigint NOT NULL
@@ -178,6 +192,16 @@ CREATE TABLE sealpost.store_format (
     version bigint NOT NULL,
     needs bigint NOT NULL
 );
+CREATE TABLE sealpost.tallies (
+    workspace text NOT NULL COLLATE pg_catalog."C",
+    key_hash bytea NOT NULL,
+    rule bigint NOT NULL,
+    count bigint NOT NULL,
+    mark bigint NOT NULL,
+    buckets bytea NOT NULL,
+    idle_at bigint
+)
+WITH (fillfactor='70');
 CREATE TABLE sealpost.tokens (
     hash bytea NOT NULL,
     kind text NOT NULL COLLATE pg_catalog."C",
@@ -206,44 +230,51 @@ CREATE TABLE sealpost.workspaces (
 CREATE TABLE sealpost.write_probe (
     filler bytea NOT NULL
 );
-INSERT INTO sealpost.api_keys VALUES ('tests', '\x8b45f8d0421ae879b586676aeabc656c01b53ae19a9cabb5d9ee35c92be2634e', 'publish,read,manage', NULL, 1799218990683, NULL, 1799218990912);
-INSERT INTO sealpost.attempts VALUES (7369600987074560, 7369600987017216, 1, 1799218990991, 4, '\x7f000001', 204, NULL, NULL, NULL, 1);
-INSERT INTO sealpost.attempts VALUES (7369600987672576, 7369600987017216, 1, 1799218991135, 4, '\x7f000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', '\x547279206c61746572', 1);
-INSERT INTO sealpost.audit VALUES (7369600985837568, 1799218990683, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"last_used_at":null,"name":"tests","scopes":["publish","read","manage"],"workspace":null}');
-INSERT INTO sealpost.audit VALUES (7369600986791936, 1799218990916, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
-INSERT INTO sealpost.audit VALUES (7369600986828800, 1799218990925, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
-INSERT INTO sealpost.audit VALUES (7369600986902528, 1799218990943, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
-INSERT INTO sealpost.audit VALUES (7369600986939393, 1799218990952, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2e9cf-0f68-7000-9d8d-4534f46b4a42', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":"whpk_f4d2b/wiWDjSy01iCOlJ3e9hPJampEH6CZg1eop5VZ0=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
-INSERT INTO sealpost.audit VALUES (7369600987017217, 1799218990971, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2e9cf-0f7b-7000-9796-99395001386b', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
-INSERT INTO sealpost.audit VALUES (7369600987381761, 1799218991060, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2e9cf-0fd4-7000-8694-365506f3ee7a', NULL, '{"deliveries":0,"endpoint_id":"01a2e9cf-0f7b-7000-9796-99395001386b","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-06T07:03:11.061Z","which":"undelivered"}');
-INSERT INTO sealpost.audit VALUES (7369600987615232, 1799218991117, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2e9cf-0f7b-7000-9796-99395001386b', NULL, '{"overlap_seconds":86400}');
-INSERT INTO sealpost.changes VALUES (1, 'api_key', 'tests', 1799218990683);
-INSERT INTO sealpost.changes VALUES (2, 'workspace', 'acme', 1799218990916);
-INSERT INTO sealpost.changes VALUES (3, 'catalogue', '', 1799218990925);
-INSERT INTO sealpost.changes VALUES (4, 'workspace', 'other', 1799218990943);
-INSERT INTO sealpost.changes VALUES (5, 'endpoint', '7369600986939392', 1799218990952);
-INSERT INTO sealpost.changes VALUES (6, 'endpoint', '7369600987017216', 1799218990971);
-INSERT INTO sealpost.changes VALUES (7, 'endpoint', '7369600987017216', 1799218991117);
-INSERT INTO sealpost.deliveries VALUES (7369600987074560, 7369600987017216, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799218990985, 1799218990995, 'order.paid', 11, 1799218990985);
-INSERT INTO sealpost.deliveries VALUES (7369600987672576, 7369600987017216, 2, 1799218993224, 0, 1, 1, 0, 0, 500, 'http_status', 1799218991131, 1799218991139, 'order.paid', 15, 1799218991131);
-INSERT INTO sealpost.endpoints VALUES (7369600986939392, 2129434292557400642, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\x8a59816182b81e8364533bfa4586fe8b2086664f954118a889785ed048c10cb1a4930cb001c84fbb3d6b49ff57b3be9dd6ece44c4dc4465b3791a1f702af1f3cfa6d71e5f14ba98595e557becf5d280a7b2ec0b6d2e8bb3742a7936b54e8353d32cd3b15e2ab4da3f3d71622236041e7c894c03233525e2dae', 'whpk_f4d2b/wiWDjSy01iCOlJ3e9hPJampEH6CZg1eop5VZ0=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799218990952, 1799218990952, NULL, '
+INSERT INTO sealpost.api_keys VALUES ('tests', '\xadef9649ac9638ccc304614a0e12127d086c2c7455fbda45111a45aa660f5e67', 'publish,read,manage', NULL, 1799407530469, NULL, NULL);
+INSERT INTO sealpost.attempts VALUES (7370373246177280, 7370373246038016, 1, 1799407530812, 4, '\x7f000001', 204, NULL, NULL, NULL, 1);
+INSERT INTO sealpost.attempts VALUES (7370373246730240, 7370373246038016, 1, 1799407530942, 4, '\x7f000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', '\x547279206c61746572', 1);
+INSERT INTO sealpost.audit VALUES (7370373244801024, 1799407530469, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"last_used_at":null,"name":"tests","scopes":["publish","read","manage"],"workspace":null}');
+INSERT INTO sealpost.audit VALUES (7370373245804544, 1799407530714, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
+INSERT INTO sealpost.audit VALUES (7370373245882368, 1799407530733, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
+INSERT INTO sealpost.audit VALUES (7370373245915136, 1799407530741, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
+INSERT INTO sealpost.audit VALUES (7370373245984769, 1799407530758, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2f50b-f306-7000-a538-b31f486341b1', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":"whpk_tnkefvABKXgcGXwVUT4foTdBIUNEMzsfszmZGz0PDKE=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
+INSERT INTO sealpost.audit VALUES (7370373246038017, 1799407530771, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2f50b-f313-7000-8357-e0df26c99453', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
+INSERT INTO sealpost.audit VALUES (7370373246099456, 1799407530786, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.noted', NULL, '{"derived":true,"description":"","hidden":false,"high_volume":false,"name":"order.noted","scope":"workspace"}');
+INSERT INTO sealpost.audit VALUES (7370373246124033, 1799407530792, 'key:tests', '127.0.0.1', 'rule.created', 'acme', 'second-order', NULL, '{"data":{"count":{"from":"count"},"order":{"from":"data.order"}},"emit":"order.noted","enabled":true,"key":"order","kind":"milestone","name":"","source":"order.paid","template":false,"then_times":0,"thresholds":[2],"where":{}}');
+INSERT INTO sealpost.audit VALUES (7370373246451713, 1799407530872, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2f50b-f378-7000-be95-9a7246bca512', NULL, '{"deliveries":0,"endpoint_id":"01a2f50b-f313-7000-8357-e0df26c99453","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-08T11:25:30.873Z","which":"undelivered"}');
+INSERT INTO sealpost.audit VALUES (7370373246693376, 1799407530931, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2f50b-f313-7000-8357-e0df26c99453', NULL, '{"overlap_seconds":86400}');
+INSERT INTO sealpost.changes VALUES (1, 'api_key', 'tests', 1799407530469);
+INSERT INTO sealpost.changes VALUES (2, 'workspace', 'acme', 1799407530714);
+INSERT INTO sealpost.changes VALUES (3, 'catalogue', '', 1799407530733);
+INSERT INTO sealpost.changes VALUES (4, 'workspace', 'other', 1799407530741);
+INSERT INTO sealpost.changes VALUES (5, 'endpoint', '7370373245984768', 1799407530758);
+INSERT INTO sealpost.changes VALUES (6, 'endpoint', '7370373246038016', 1799407530771);
+INSERT INTO sealpost.changes VALUES (7, 'catalogue', '', 1799407530786);
+INSERT INTO sealpost.changes VALUES (8, 'rules', 'acme', 1799407530792);
+INSERT INTO sealpost.changes VALUES (9, 'endpoint', '7370373246038016', 1799407530931);
+INSERT INTO sealpost.deliveries VALUES (7370373246177280, 7370373246038016, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799407530805, 1799407530816, 'order.paid', 11, 1799407530805);
+INSERT INTO sealpost.deliveries VALUES (7370373246730240, 7370373246038016, 2, 1799407533024, 0, 1, 1, 0, 0, 500, 'http_status', 1799407530940, 1799407530946, 'order.paid', 15, 1799407530940);
+INSERT INTO sealpost.endpoints VALUES (7370373245984768, 2682090525038952881, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\xd2ef61bf710a7e93a171ad0ed91ba39e2aa51d0147ecf5bb4dc496a91da7acace9824a94e9cf422680ded916161a20c289a709d05834982e404a8351773d4362f96137796242e7148b12f5958452c8faf0591a1b11b9d486e56da67a542de0959a80131d1eb2e336893eec52a1c0584559dcc9fe500812d615', 'whpk_tnkefvABKXgcGXwVUT4foTdBIUNEMzsfszmZGz0PDKE=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799407530758, 1799407530758, NULL, '
 {receiver}/hook', 1);
-INSERT INTO sealpost.endpoints VALUES (7369600987017216, 1699714380813383787, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\xf8a28968653d61a3ddc76f0eee49307740eb3839f004cf593b4676d661f6d410f80bacbb7eca0e8b597fc2a4bf5feeab5d59668e4e91590940539472bf589ea58e66c81c152f84ae57659a89eca9', NULL, '\x9ee469d5af86c23f025e7661ecfe3e3cd7948910ae4a6852e231233667648098a7a930b1a24491575793d035da8f824530818b573363133d9da8c8783aa6a9d09f40358185f9c8d855b4c8cf2f88', 7258118400000, 1799305391117, NULL, NULL, NULL, NULL, 1799218990971, 1799218991117, NULL, '
+INSERT INTO sealpost.endpoints VALUES (7370373246038016, 240908354120684627, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', '\x54f1063fc1c9ace8f72b706461fc714f863efccaaa531a7c67125142ceb7589ab9df1af75cf7bc966e77c19bdaff8842206b29a0935b9f0f1fc5bae5ddd11e8da8c4586a3b74bec5427af7c22c1b', NULL, '\x4222074248fcaedc1e6b7e5341a7d160e69fdedddb3c5aaa7cd70ce9df9eacd45ade57d9938d4470341d868db20358da5e5f244b51a36612b596bddadfe3e4b29e14cd6f60df54d3d0d49e68f195', 7258118400000, 1799493930931, NULL, NULL, NULL, NULL, 1799407530771, 1799407530931, NULL, '
 {receiver}/hook', 1);
-INSERT INTO sealpost.event_tags VALUES ('person:1', 7369600987074560);
-INSERT INTO sealpost.event_types VALUES ('order.paid', 'workspace', '', NULL, 0, 0, 0, 1799218990925);
-INSERT INTO sealpost.events VALUES (7369600987074560, 3549913397740977855, 'acme', 'order.paid', 1799218990985, 0, 0, NULL, NULL, 1, 'once', '\x67380f1de3550103f898e03dfe5b3ba4f0e7379f02578b46455861be2d3d17bf', 'person:1', '\x7b226f72646572223a317d');
-INSERT INTO sealpost.events VALUES (7369600987672576, 4095234662702142584, 'acme', 'order.paid', 1799218991131, 0, 0, NULL, NULL, 1, NULL, NULL, '', '\x7b226e616d65223a225a6fc3ab227d');
-INSERT INTO sealpost.head VALUES (7369600987672576, 7, 0);
-INSERT INTO sealpost.health VALUES (7369600987017216, 1799218991139, 1799218991139, 'HTTP 500', NULL, 0, 0, 0, NULL);
+INSERT INTO sealpost.event_tags VALUES ('person:1', 7370373246177280);
+INSERT INTO sealpost.event_types VALUES ('order.paid', 'workspace', '', NULL, NULL, 0, 0, 0, 1799407530733);
+INSERT INTO sealpost.event_types VALUES ('order.noted', 'workspace', '', NULL, NULL, 0, 0, 1, 1799407530786);
+INSERT INTO sealpost.events VALUES (7370373246177280, 952002542629206436, 'acme', 'order.paid', 1799407530805, 0, 0, NULL, NULL, NULL, 1, 'once', '\x67380f1de3550103f898e03dfe5b3ba4f0e7379f02578b46455861be2d3d17bf', 'person:1', '\x7b226f72646572223a317d');
+INSERT INTO sealpost.events VALUES (7370373246730240, 4546547372023900103, 'acme', 'order.paid', 1799407530940, 0, 0, NULL, NULL, NULL, 1, NULL, NULL, '', '\x7b226e616d65223a225a6fc3ab227d');
+INSERT INTO sealpost.head VALUES (7370373246730240, 9, 0);
+INSERT INTO sealpost.health VALUES (7370373246038016, 1799407530946, 1799407530946, 'HTTP 500', NULL, 0, 0, 0, NULL);
 INSERT INTO sealpost.master_keys VALUES (0, '\x000000000000000000000000e33bea8c5475578c444f8c767f5c74e4');
-INSERT INTO sealpost.replays VALUES (7369600987381760, 474063599597514362, 7369600987017216, 'undelivered', 1577836800000, 1799218991061, '', 'finished', 7369600987074560, 0, 1799218991060, 1799218991072);
-INSERT INTO sealpost.rollups VALUES (499783, 7369600987017216, 2, 1, 8, 2, 10);
-INSERT INTO sealpost.rollups VALUES (499783, -3839425709882972592, 2, 1, 8, 2, 10);
+INSERT INTO sealpost.replays VALUES (7370373246451712, 4509680417485137170, 7370373246038016, 'undelivered', 1577836800000, 1799407530873, '', 'finished', 7370373246177280, 0, 1799407530872, 1799407530893);
+INSERT INTO sealpost.rollups VALUES (499835, -1621197723347067946, 2, 1, 8, 2, 9);
+INSERT INTO sealpost.rollups VALUES (499835, 7370373246038016, 2, 1, 8, 2, 9);
+INSERT INTO sealpost.rules VALUES ('acme', 'second-order', 7370373246124032, '{"kind":"milestone","name":"","enabled":true,"template":false,"source":"order.paid","emit":"order.noted","where":{},"key":"order","thresholds":[2],"then_times":0,"data":{"count":{"from":"count"},"order":{"from":"data.order"}}}', 1799407530792, 1799407530792);
 INSERT INTO sealpost.store_format VALUES (1, 1);
-INSERT INTO sealpost.tokens VALUES ('\xc41b1d4748a18c96a23581d3310021844ad01a37c482af5c7102051ee92a6a39', 'set_up', NULL, NULL, NULL, NULL, NULL, 1799220790844);
-INSERT INTO sealpost.workspaces VALUES ('acme', '', 1799218990916, NULL, 0);
-INSERT INTO sealpost.workspaces VALUES ('other', 'Bücher', 1799218990943, NULL, 0);
+INSERT INTO sealpost.tallies VALUES ('acme', '\x6b86b273ff34fce19d6b804eff5a3f57', 7370373246124032, 1, 0, '\x', NULL);
+INSERT INTO sealpost.tokens VALUES ('\x2b039ed99b8f05cfbbedaf65b614fa29427bc0f3f93885b9912fdbb2272a3638', 'set_up', NULL, NULL, NULL, NULL, NULL, 1799409330652);
+INSERT INTO sealpost.workspaces VALUES ('acme', '', 1799407530714, NULL, 0);
+INSERT INTO sealpost.workspaces VALUES ('other', 'Bücher', 1799407530741, NULL, 0);
 ALTER TABLE ONLY sealpost.api_keys
     ADD CONSTRAINT api_keys_hash_key UNIQUE (hash);
 ALTER TABLE ONLY sealpost.api_keys
@@ -272,12 +303,18 @@ ALTER TABLE ONLY sealpost.members
     ADD CONSTRAINT members_pkey PRIMARY KEY (workspace, member);
 ALTER TABLE ONLY sealpost.nodes
     ADD CONSTRAINT nodes_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY sealpost.preset_items
+    ADD CONSTRAINT preset_items_pkey PRIMARY KEY (item);
 ALTER TABLE ONLY sealpost.replays
     ADD CONSTRAINT replays_pkey PRIMARY KEY (seq);
 ALTER TABLE ONLY sealpost.rollups
     ADD CONSTRAINT rollups_pkey PRIMARY KEY (hour, endpoint);
+ALTER TABLE ONLY sealpost.rules
+    ADD CONSTRAINT rules_pkey PRIMARY KEY (workspace, id);
 ALTER TABLE ONLY sealpost.shards
     ADD CONSTRAINT shards_pkey PRIMARY KEY (shard);
+ALTER TABLE ONLY sealpost.tallies
+    ADD CONSTRAINT tallies_pkey PRIMARY KEY (workspace, key_hash, rule);
 ALTER TABLE ONLY sealpost.tokens
     ADD CONSTRAINT tokens_pkey PRIMARY KEY (hash);
 ALTER TABLE ONLY sealpost.users
@@ -297,6 +334,7 @@ CREATE UNIQUE INDEX endpoints_by_external_id ON sealpost.endpoints USING btree (
 CREATE INDEX endpoints_by_workspace ON sealpost.endpoints USING btree (workspace, seq);
 CREATE INDEX endpoints_deleted ON sealpost.endpoints USING btree (deleted_at) WHERE (deleted_at IS NOT NULL);
 CREATE UNIQUE INDEX events_by_key ON sealpost.events USING btree (idempotency_key, workspace) WHERE (idempotency_key IS NOT NULL);
+CREATE INDEX events_by_source ON sealpost.events USING btree (source) WHERE (source IS NOT NULL);
 CREATE INDEX events_by_type ON sealpost.events USING btree (type, seq);
 CREATE INDEX events_by_workspace ON sealpost.events USING btree (workspace, seq);
 CREATE INDEX members_by_user ON sealpost.members USING btree (member);

@@ -1,4 +1,4 @@
--- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","replay.created","endpoint.secret_rotated"],"finished":"01a2e9cf-0bed-7000-8f1d-421d12312441","key":"sp_QQLI0LDPWjfB2eGYdA68lBBmdNa3UejOm3Nf8zWrzxw","public_key":"whpk_QA/IO8JKnKLZ3klFYVr1dsX2NsdaqAu5uYFyJiTab4k=","secrets":["whsec_zmnMMB5cqMdw8K9C4YzSclTHGz40/36JUZj/Cy+jYxE=","whsec_/1FSkzxQErogbvDWOvE3oIw4sNyEQV4BS1klyyDuG7U="],"unfinished":"01a2e9cf-0c3d-7000-a1c5-c461343d947f"}
+-- {"audit":["api_key.created","workspace.created","event_type.created","workspace.created","endpoint.created","endpoint.created","event_type.created","rule.created","replay.created","endpoint.secret_rotated"],"finished":"01a2f50b-ea15-7000-9e6b-5cd5cf1e1404","key":"sp_6DaheujXLazdDTycmM0yOuqhv-LicChfsfi5fQCplbE","public_key":"whpk_Golb9YUZrmXHGyeFak3+Nl2/YJyJol2k/zuYuQSDNbA=","secrets":["whsec_Z09ZnzKbU3+gVPB07MLtxVGBQLjUb8YsGReUuVH/FjM=","whsec_WwMErLwQuGjpva0BAlXvZvhhAb/GHTtg7z2ngXFY308="],"unfinished":"01a2f50b-ea65-7000-bb0e-b5afca6189ed"}
 CREATE TABLE store_format (version INTEGER NOT NULL, needs INTEGER NOT NULL);
 INSERT INTO store_format VALUES (1, 1);
 CREATE TABLE head (
@@ -7,7 +7,7 @@ CREATE TABLE head (
     -- The most that a number has run ahead of the clock; it bounds searches by time.
     clock_lead_ms INTEGER NOT NULL
 );
-INSERT INTO head VALUES (7369600983617536, 7, 0);
+INSERT INTO head VALUES (7370373236936704, 9, 0);
 CREATE TABLE master_keys (
     number INTEGER PRIMARY KEY,
     sealed_check BLOB NOT NULL
@@ -22,13 +22,15 @@ CREATE TABLE changes (
     subject TEXT NOT NULL,
     created_at INTEGER NOT NULL
 );
-INSERT INTO changes VALUES (1, 'api_key', 'tests', 1799218989896);
-INSERT INTO changes VALUES (2, 'workspace', 'acme', 1799218990019);
-INSERT INTO changes VALUES (3, 'catalogue', '', 1799218990030);
-INSERT INTO changes VALUES (4, 'workspace', 'other', 1799218990037);
-INSERT INTO changes VALUES (5, 'endpoint', '7369600983228416', 1799218990046);
-INSERT INTO changes VALUES (6, 'endpoint', '7369600983257088', 1799218990053);
-INSERT INTO changes VALUES (7, 'endpoint', '7369600983257088', 1799218990132);
+INSERT INTO changes VALUES (1, 'api_key', 'tests', 1799407528224);
+INSERT INTO changes VALUES (2, 'workspace', 'acme', 1799407528432);
+INSERT INTO changes VALUES (3, 'catalogue', '', 1799407528438);
+INSERT INTO changes VALUES (4, 'workspace', 'other', 1799407528441);
+INSERT INTO changes VALUES (5, 'endpoint', '7370373236527104', 1799407528449);
+INSERT INTO changes VALUES (6, 'endpoint', '7370373236559872', 1799407528457);
+INSERT INTO changes VALUES (7, 'catalogue', '', 1799407528461);
+INSERT INTO changes VALUES (8, 'rules', 'acme', 1799407528465);
+INSERT INTO changes VALUES (9, 'endpoint', '7370373236559872', 1799407528541);
 CREATE TABLE nodes (
     id INTEGER PRIMARY KEY,
     -- Tells which master key it was given.
@@ -48,8 +50,8 @@ CREATE TABLE workspaces (
     deleted_at INTEGER,
     purge INTEGER NOT NULL
 ) WITHOUT ROWID;
-INSERT INTO workspaces VALUES ('acme', '', 1799218990019, NULL, 0);
-INSERT INTO workspaces VALUES ('other', 'Bücher', 1799218990037, NULL, 0);
+INSERT INTO workspaces VALUES ('acme', '', 1799407528432, NULL, 0);
+INSERT INTO workspaces VALUES ('other', 'Bücher', 1799407528441, NULL, 0);
 CREATE INDEX workspaces_by_time ON workspaces (created_at, id);
 CREATE INDEX workspaces_by_name ON workspaces (name, id);
 CREATE TABLE event_types (
@@ -57,12 +59,14 @@ CREATE TABLE event_types (
     scope TEXT NOT NULL,
     description TEXT NOT NULL,
     sample BLOB,
+    json_schema BLOB,
     high_volume INTEGER NOT NULL,
     hidden INTEGER NOT NULL,
     derived INTEGER NOT NULL,
     created_at INTEGER NOT NULL
 );
-INSERT INTO event_types VALUES ('order.paid', 'workspace', '', NULL, 0, 0, 0, 1799218990030);
+INSERT INTO event_types VALUES ('order.paid', 'workspace', '', NULL, NULL, 0, 0, 0, 1799407528438);
+INSERT INTO event_types VALUES ('order.noted', 'workspace', '', NULL, NULL, 0, 0, 1, 1799407528461);
 CREATE TABLE api_keys (
     name TEXT PRIMARY KEY,
     hash BLOB NOT NULL UNIQUE,
@@ -72,7 +76,7 @@ CREATE TABLE api_keys (
     expires_at INTEGER,
     last_used_at INTEGER
 );
-INSERT INTO api_keys VALUES ('tests', X'95FF5EE3A0B10ADDA82F1B1970269B12A4442D4ED40BFAC180058BA6ABE47B15', 'publish,read,manage', NULL, 1799218989896, NULL, NULL);
+INSERT INTO api_keys VALUES ('tests', X'BBBD72A34FC970018F54FE57D86EF65A709FD73E18D711560D61FAAA81106837', 'publish,read,manage', NULL, 1799407528224, NULL, NULL);
 CREATE TABLE endpoints (
     seq INTEGER PRIMARY KEY,
     nonce INTEGER NOT NULL,
@@ -106,9 +110,9 @@ CREATE TABLE endpoints (
     -- Of entries in `event_types`, to sort by.
     type_count INTEGER NOT NULL
 );
-INSERT INTO endpoints VALUES (7369600983228416, 516727810362221379, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'DFA08CAAE1B30516696ACF9315C7D8A7AE3C676777E662DE98078EBDC1E6DAD1B79A0546A21CE33C87684BEF9C6647B72B81AE3D7CAD4007738084C1182AC35BFAFBFC43B50477637F68A5703FDCFF38CDCA148DE773F864F9F82B61DA8F401876A6B2E080CF50F5AB33120DE9F882BDC05377F02491F5360F', 'whpk_QA/IO8JKnKLZ3klFYVr1dsX2NsdaqAu5uYFyJiTab4k=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799218990046, 1799218990046, NULL, '
+INSERT INTO endpoints VALUES (7370373236527104, 3802165339938195254, 'other', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'3C867EB6C89F21773FEC78ADECB42050D7C95A3C512A466E8FB768BAC0A950A1BE96BA8A343C980F69F2CC1AB9F1E370530A580CA94A91492443D2BEF8DD5229F30480E66915F7AE1EC82724711A8976207CDB0BAB92C71F140D7CBE2034B0781BC6C68BF189CE5697AAD5B21CFED7B807263F7FE4F911A27C', 'whpk_Golb9YUZrmXHGyeFak3+Nl2/YJyJol2k/zuYuQSDNbA=', NULL, 0, 0, NULL, NULL, NULL, NULL, 1799407528449, 1799407528449, NULL, '
 {receiver}/hook', 1);
-INSERT INTO endpoints VALUES (7369600983257088, 357469602411295169, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'4E3ADE66E5B9EB5379BC8024190864EBA190A4AE6E649C9DBBB95776D58A31BB8B83D03812C9BAEACF315D56F89A528EF1886181DD655D0B1F4DB0A74ADC905F54C859D3F8B7850971FD8B2122CC', NULL, X'E6FC999987079A3F8E54040CE6A9E51B2CBC8E423468675C5D230A9CBE69C84774A760260EEEA6DF7B41C9EB2744F1463DC4665D2BE19ED5599F6A2F87999F089E47B81D7796D01EFD7061D4D2AA', 7258118400000, 1799305390132, NULL, NULL, NULL, NULL, 1799218990053, 1799218990132, NULL, '
+INSERT INTO endpoints VALUES (7370373236559872, 4582465383952013763, 'acme', '{receiver}/hook', '', '', 'order.paid', '', 1, 'standard', X'592D8F066463E9820B7FA90EAEDA1A53D286F021CE5BCE658A4EC8C07DA1FB9C32A71E5BCE2FC6B5A418F69EF2D1567623970C6E221FD23E9436FFA02C484CDD9A31667F6DF37B2E026F657E5444', NULL, X'4F003D2739E6A5AC8BAF2CA167D2BF6C2B41081AC27654B0B849FF1652B8F6E8E33DBE996456BEB8C00E00C0B63C5DB46C045971DC564EA0E5B50CB64740174CA030FF9AAA64D52074C590D76761', 7258118400000, 1799493928541, NULL, NULL, NULL, NULL, 1799407528457, 1799407528541, NULL, '
 {receiver}/hook', 1);
 CREATE INDEX endpoints_by_workspace ON endpoints (workspace, seq);
 CREATE UNIQUE INDEX endpoints_by_external_id ON endpoints (workspace, external_id) WHERE external_id IS NOT NULL;
@@ -123,6 +127,8 @@ CREATE TABLE events (
     instance_scope INTEGER NOT NULL,
     -- For a notice, the endpoint that it is about.
     concerns INTEGER,
+    -- For a derived event, the one that made its rule fire.
+    source INTEGER,
     deliver_at INTEGER,
     -- How many deliveries the publisher was told of.
     deliveries INTEGER NOT NULL,
@@ -133,17 +139,18 @@ CREATE TABLE events (
     -- Last, so that reading the other columns never follows its overflow pages. Empty once erased.
     data BLOB NOT NULL
 );
-INSERT INTO events VALUES (7369600983289856, 1089099377520223297, 'acme', 'order.paid', 1799218990061, 0, 0, NULL, NULL, 1, 'once', X'67380F1DE3550103F898E03DFE5B3BA4F0E7379F02578B46455861BE2D3D17BF', 'person:1', X'7B226F72646572223A317D');
-INSERT INTO events VALUES (7369600983617536, 2433567095430943871, 'acme', 'order.paid', 1799218990141, 0, 0, NULL, NULL, 1, NULL, NULL, '', X'7B226E616D65223A225A6FC3AB227D');
+INSERT INTO events VALUES (7370373236609024, 2191947717018522628, 'acme', 'order.paid', 1799407528469, 0, 0, NULL, NULL, NULL, 1, 'once', X'67380F1DE3550103F898E03DFE5B3BA4F0E7379F02578B46455861BE2D3D17BF', 'person:1', X'7B226F72646572223A317D');
+INSERT INTO events VALUES (7370373236936704, 4255538464530991597, 'acme', 'order.paid', 1799407528549, 0, 0, NULL, NULL, NULL, 1, NULL, NULL, '', X'7B226E616D65223A225A6FC3AB227D');
 CREATE INDEX events_by_workspace ON events (workspace, seq);
 CREATE INDEX events_by_type ON events (type, seq);
+CREATE INDEX events_by_source ON events (source) WHERE source IS NOT NULL;
 CREATE UNIQUE INDEX events_by_key ON events (idempotency_key, workspace) WHERE idempotency_key IS NOT NULL;
 CREATE TABLE event_tags (
     tag TEXT NOT NULL,
     event INTEGER NOT NULL,
     PRIMARY KEY (tag, event)
 ) WITHOUT ROWID;
-INSERT INTO event_tags VALUES ('person:1', 7369600983289856);
+INSERT INTO event_tags VALUES ('person:1', 7370373236609024);
 CREATE TABLE deliveries (
     event INTEGER NOT NULL,
     endpoint INTEGER NOT NULL,
@@ -171,8 +178,8 @@ CREATE TABLE deliveries (
     created_at INTEGER NOT NULL,
     PRIMARY KEY (event, endpoint)
 ) WITHOUT ROWID;
-INSERT INTO deliveries VALUES (7369600983289856, 7369600983257088, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799218990061, 1799218990070, 'order.paid', 11, 1799218990061);
-INSERT INTO deliveries VALUES (7369600983617536, 7369600983257088, 2, 1799218992158, 0, 1, 1, 0, 0, 500, 'http_status', 1799218990141, 1799218990143, 'order.paid', 15, 1799218990141);
+INSERT INTO deliveries VALUES (7370373236609024, 7370373236559872, 3, NULL, 0, 1, 0, 0, 0, 204, NULL, 1799407528469, 1799407528480, 'order.paid', 11, 1799407528469);
+INSERT INTO deliveries VALUES (7370373236936704, 7370373236559872, 2, 1799407530720, 0, 1, 1, 0, 0, 500, 'http_status', 1799407528549, 1799407528556, 'order.paid', 15, 1799407528549);
 CREATE INDEX deliveries_due ON deliveries (endpoint, due_at, event) WHERE due_at IS NOT NULL;
 CREATE INDEX deliveries_by_endpoint ON deliveries (endpoint, event);
 CREATE INDEX deliveries_by_status ON deliveries (status, event, endpoint) WHERE status <> 0 AND status <> 3;
@@ -192,8 +199,8 @@ CREATE TABLE attempts (
     internal INTEGER NOT NULL,
     PRIMARY KEY (event, endpoint, number)
 ) WITHOUT ROWID;
-INSERT INTO attempts VALUES (7369600983289856, 7369600983257088, 1, 1799218990067, 3, X'7F000001', 204, NULL, NULL, NULL, 1);
-INSERT INTO attempts VALUES (7369600983617536, 7369600983257088, 1, 1799218990143, 0, X'7F000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', X'547279206C61746572', 1);
+INSERT INTO attempts VALUES (7370373236609024, 7370373236559872, 1, 1799407528476, 4, X'7F000001', 204, NULL, NULL, NULL, 1);
+INSERT INTO attempts VALUES (7370373236936704, 7370373236559872, 1, 1799407528552, 4, X'7F000001', 500, 'http_status', 'HTTP 500: the receiver failed to handle the request. Check its log.', X'547279206C61746572', 1);
 CREATE TABLE health (
     endpoint INTEGER PRIMARY KEY,
     since INTEGER,
@@ -205,7 +212,7 @@ CREATE TABLE health (
     failed_told_at INTEGER NOT NULL,
     recovered_at INTEGER
 );
-INSERT INTO health VALUES (7369600983257088, 1799218990143, 1799218990143, 'HTTP 500', NULL, 0, 0, 0, NULL);
+INSERT INTO health VALUES (7370373236559872, 1799407528556, 1799407528556, 'HTTP 500', NULL, 0, 0, 0, NULL);
 CREATE TABLE rollups (
     hour INTEGER NOT NULL,
     endpoint INTEGER NOT NULL,
@@ -217,8 +224,8 @@ CREATE TABLE rollups (
     delay_ms INTEGER NOT NULL,
     PRIMARY KEY (hour, endpoint)
 ) WITHOUT ROWID;
-INSERT INTO rollups VALUES (499783, -1, 2, 1, 3, 2, 8);
-INSERT INTO rollups VALUES (499783, 7369600983257088, 2, 1, 3, 2, 8);
+INSERT INTO rollups VALUES (499835, -1, 2, 1, 8, 2, 10);
+INSERT INTO rollups VALUES (499835, 7370373236559872, 2, 1, 8, 2, 10);
 CREATE TABLE replays (
     seq INTEGER PRIMARY KEY,
     nonce INTEGER NOT NULL,
@@ -234,7 +241,7 @@ CREATE TABLE replays (
     created_at INTEGER NOT NULL,
     finished_at INTEGER
 );
-INSERT INTO replays VALUES (7369600983441408, 761279847014453254, 7369600983257088, 'undelivered', 1577836800000, 1799218990099, '', 'finished', 7369600983289856, 0, 1799218990098, 1799218990107);
+INSERT INTO replays VALUES (7370373236772864, 3839221554512001904, 7370373236559872, 'undelivered', 1577836800000, 1799407528510, '', 'finished', 7370373236609024, 0, 1799407528509, 1799407528516);
 CREATE INDEX replays_by_endpoint ON replays (endpoint, seq);
 CREATE INDEX replays_by_end ON replays (finished_at, seq);
 CREATE TABLE audit (
@@ -248,14 +255,16 @@ CREATE TABLE audit (
     old_values TEXT,
     new_values TEXT
 );
-INSERT INTO audit VALUES (7369600982614016, 1799218989896, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"last_used_at":null,"name":"tests","scopes":["publish","read","manage"],"workspace":null}');
-INSERT INTO audit VALUES (7369600983117824, 1799218990019, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
-INSERT INTO audit VALUES (7369600983162880, 1799218990030, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
-INSERT INTO audit VALUES (7369600983191552, 1799218990037, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
-INSERT INTO audit VALUES (7369600983228417, 1799218990046, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2e9cf-0bde-7000-872b-c934ae34a343', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":"whpk_QA/IO8JKnKLZ3klFYVr1dsX2NsdaqAu5uYFyJiTab4k=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
-INSERT INTO audit VALUES (7369600983257089, 1799218990053, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2e9cf-0be5-7000-84f5-fcb59db9b1c1', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
-INSERT INTO audit VALUES (7369600983441409, 1799218990098, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2e9cf-0c12-7000-8a90-9bfcc7f5d006', NULL, '{"deliveries":0,"endpoint_id":"01a2e9cf-0be5-7000-84f5-fcb59db9b1c1","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-06T07:03:10.099Z","which":"undelivered"}');
-INSERT INTO audit VALUES (7369600983580672, 1799218990132, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2e9cf-0be5-7000-84f5-fcb59db9b1c1', NULL, '{"overlap_seconds":86400}');
+INSERT INTO audit VALUES (7370373235605504, 1799407528224, 'command', NULL, 'api_key.created', '', 'tests', NULL, '{"expires_at":null,"last_used_at":null,"name":"tests","scopes":["publish","read","manage"],"workspace":null}');
+INSERT INTO audit VALUES (7370373236457472, 1799407528432, 'key:tests', '127.0.0.1', 'workspace.created', 'acme', 'acme', NULL, '{"deleted_at":null,"name":""}');
+INSERT INTO audit VALUES (7370373236482048, 1799407528438, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.paid', NULL, '{"derived":false,"description":"","hidden":false,"high_volume":false,"name":"order.paid","scope":"workspace"}');
+INSERT INTO audit VALUES (7370373236494336, 1799407528441, 'key:tests', '127.0.0.1', 'workspace.created', 'other', 'other', NULL, '{"deleted_at":null,"name":"Bücher"}');
+INSERT INTO audit VALUES (7370373236527105, 1799407528449, 'key:tests', '127.0.0.1', 'endpoint.created', 'other', '01a2f50b-ea01-7000-b4c4-013b60518736', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":"whpk_Golb9YUZrmXHGyeFak3+Nl2/YJyJol2k/zuYuQSDNbA=","retry_client_errors":null,"scope":"workspace","signature":"ed25519","url":"{receiver}","workspace":"other"}');
+INSERT INTO audit VALUES (7370373236559873, 1799407528457, 'key:tests', '127.0.0.1', 'endpoint.created', 'acme', '01a2f50b-ea09-7000-bf98-2ffcddfbd9c3', NULL, '{"contact_emails":[],"description":"","disabled_at":null,"disabled_reason":null,"enabled":true,"event_types":["order.paid"],"external_id":null,"format":"standard","name":"","origin":"{receiver}","overlap_until":null,"public_key":null,"retry_client_errors":null,"scope":"workspace","signature":"hmac","url":"{receiver}","workspace":"acme"}');
+INSERT INTO audit VALUES (7370373236576256, 1799407528461, 'key:tests', '127.0.0.1', 'event_type.created', '', 'order.noted', NULL, '{"derived":true,"description":"","hidden":false,"high_volume":false,"name":"order.noted","scope":"workspace"}');
+INSERT INTO audit VALUES (7370373236592641, 1799407528465, 'key:tests', '127.0.0.1', 'rule.created', 'acme', 'second-order', NULL, '{"data":{"count":{"from":"count"},"order":{"from":"data.order"}},"emit":"order.noted","enabled":true,"key":"order","kind":"milestone","name":"","source":"order.paid","template":false,"then_times":0,"thresholds":[2],"where":{}}');
+INSERT INTO audit VALUES (7370373236772865, 1799407528509, 'key:tests', '127.0.0.1', 'replay.created', 'acme', '01a2f50b-ea3d-7000-b547-a7a9aab5fb70', NULL, '{"deliveries":0,"endpoint_id":"01a2f50b-ea09-7000-bf98-2ffcddfbd9c3","finished_at":null,"progress":0.0,"reached":"2020-01-01T00:00:00.000Z","since":"2020-01-01T00:00:00.000Z","status":"running","types":[],"until":"2027-01-08T11:25:28.510Z","which":"undelivered"}');
+INSERT INTO audit VALUES (7370373236903936, 1799407528541, 'key:tests', '127.0.0.1', 'endpoint.secret_rotated', 'acme', '01a2f50b-ea09-7000-bf98-2ffcddfbd9c3', NULL, '{"overlap_seconds":86400}');
 CREATE INDEX audit_by_subject ON audit (subject, seq);
 CREATE INDEX audit_by_workspace ON audit (workspace, seq);
 CREATE INDEX audit_by_actor ON audit (actor, seq);
@@ -290,8 +299,36 @@ CREATE TABLE tokens (
     actor TEXT,
     expires_at INTEGER NOT NULL
 ) WITHOUT ROWID;
-INSERT INTO tokens VALUES (X'D518F46825A3E7617E7AABFC5BB03E4D521554ED8C1DBD656973D59B807912AC', 'set_up', NULL, NULL, NULL, NULL, NULL, 1799220789992);
+INSERT INTO tokens VALUES (X'B2DCD5BF89B1979643B860F009E78A33D3244CBE53884D0C51D6EF14B27BFE1B', 'set_up', NULL, NULL, NULL, NULL, NULL, 1799409328369);
 CREATE INDEX tokens_by_expiry ON tokens (expires_at);
 CREATE INDEX tokens_by_holder ON tokens (holder) WHERE holder IS NOT NULL;
 CREATE INDEX tokens_by_key ON tokens (api_key) WHERE api_key IS NOT NULL;
 CREATE INDEX tokens_by_workspace ON tokens (workspace) WHERE workspace IS NOT NULL;
+CREATE TABLE rules (
+    workspace TEXT NOT NULL,
+    id TEXT NOT NULL,
+    -- Names its tallies. A change that makes them meaningless gives it a new one.
+    seq INTEGER NOT NULL,
+    -- JSON.
+    definition TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    PRIMARY KEY (workspace, id)
+) WITHOUT ROWID;
+INSERT INTO rules VALUES ('acme', 'second-order', 7370373236592640, '{"kind":"milestone","name":"","enabled":true,"template":false,"source":"order.paid","emit":"order.noted","where":{},"key":"order","thresholds":[2],"then_times":0,"data":{"count":{"from":"count"},"order":{"from":"data.order"}}}', 1799407528465, 1799407528465);
+CREATE TABLE tallies (
+    workspace TEXT NOT NULL,
+    key_hash BLOB NOT NULL,
+    rule INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    mark INTEGER NOT NULL,
+    -- Pairs of a Unix time and a count, each 32 bits, little-endian.
+    buckets BLOB NOT NULL,
+    idle_at INTEGER,
+    PRIMARY KEY (workspace, key_hash, rule)
+) WITHOUT ROWID;
+INSERT INTO tallies VALUES ('acme', X'6B86B273FF34FCE19D6B804EFF5A3F57', 7370373236592640, 1, 0, X'', NULL);
+CREATE TABLE preset_items (
+    item TEXT PRIMARY KEY,
+    digest BLOB NOT NULL
+) WITHOUT ROWID;

@@ -8,7 +8,8 @@ pub const SITE_ANALYTICS: (&str, &str) = ("PRESET", "site-analytics");
 
 /// A valid `match` rule for every usual event, with `changes` laid over it.
 pub fn rule(changes: Value) -> Value {
-    json!({"kind": "match", "source": EVENT_TYPE, "emit": DERIVED_TYPE, "data": {"copy": {"from": "data"}}}).with(changes)
+    json!({"kind": "match", "source": EVENT_TYPE, "emit": DERIVED_TYPE, "data": {"copy": {"from": "data"}}})
+        .with(changes)
 }
 
 /// A rule that counts by `order`, and sends the order with its count.

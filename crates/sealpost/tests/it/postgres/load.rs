@@ -31,7 +31,7 @@ struct Load {
 impl Load {
     fn start<F: Future<Output = ()> + Send + 'static>(
         cluster: &Cluster,
-        publish: fn(usize, watch::Receiver<Vec<Client>>, watch::Sender<Vec<String>>) -> F,
+        publish: impl Fn(usize, watch::Receiver<Vec<Client>>, watch::Sender<Vec<String>>) -> F,
     ) -> Self {
         let mut load = Self { clients: <_>::default(), acknowledged: <_>::default(), publishers: JoinSet::new() };
         load.follow(cluster);

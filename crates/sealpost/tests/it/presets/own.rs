@@ -36,7 +36,8 @@ async fn labels(server: &TestServer, name: &str) -> Value {
 #[tokio::test]
 async fn a_preset_beats_only_the_defaults() {
     let sandbox = Sandbox::with(&[("API_VERSION", "environment")]).await;
-    let settings = json!({"brand": "Preset", "api_version": "preset", "default_format": "compact", "webhook_max_attempts": 2});
+    let settings =
+        json!({"brand": "Preset", "api_version": "preset", "default_format": "compact", "webhook_max_attempts": 2});
     let preset = sandbox.write_file(FILE, &json!({"settings": settings}).to_string());
     let file = sandbox.write_file("settings.toml", &format!("preset = '{preset}'\ndefault_format = 'versioned'"));
     let server = TestServer::start_in(sandbox, &["--config", &file, "--brand", "Flag"]).await;
@@ -52,7 +53,8 @@ async fn a_preset_beats_only_the_defaults() {
 #[tokio::test]
 async fn a_restart_changes_nothing_and_counts_go_on_under_a_changed_rule() {
     let preset = |threshold: u64| {
-        let types = json!([{"name": "order.sent"}, {"name": DERIVED_TYPE, "derived": true, "schema": {"type": "object"}}]);
+        let types =
+            json!([{"name": "order.sent"}, {"name": DERIVED_TYPE, "derived": true, "schema": {"type": "object"}}]);
         json!({"event_types": types, "rules": [milestone(&[threshold]).with(json!({"id": "sent", "source": "order.sent"}))]})
     };
     let mut server = start(&preset(100)).await;
@@ -105,7 +107,9 @@ async fn what_a_user_did_to_the_catalogue_never_stops_a_changed_preset_from_star
 
     restart_with(&mut server, &preset).await;
 
-    for (name, description) in [("strict", Some("first")), ("deleted", None), ("made", Some("mine")), ("used", Some("first"))] {
+    for (name, description) in
+        [("strict", Some("first")), ("deleted", None), ("made", Some("mine")), ("used", Some("first"))]
+    {
         assert_eq!(labels(&server, name).await, json!([description, null]), "{name}");
         assert!(server.process.log().contains(&format!(" {name}: ")), "no warning about {name}");
     }

@@ -139,7 +139,10 @@ async fn a_spike_fires_once_in_its_cool_down_even_across_a_crash() {
         server.kill().await;
         server.resume().await;
         server.publish_many(2, order(1)).await;
-        assert_eq!(server.data_of(DERIVED_TYPE).await, json!([{"count": 3, "baseline": 1, "ratio": 3, "window": "15m"}]));
+        assert_eq!(
+            server.data_of(DERIVED_TYPE).await,
+            json!([{"count": 3, "baseline": 1, "ratio": 3, "window": "15m"}])
+        );
     }
 }
 
