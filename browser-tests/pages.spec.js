@@ -142,7 +142,7 @@ test("markup in an address or a search stays text", async ({ page, provoke }) =>
   }
 });
 
-test("markup stays text in what the script puts on a page", async ({ page, receiver, provoke }) => {
+test("markup stays text in what the script puts on a page", async ({ page, receiver }) => {
   async function expectShown(place, text) {
     await expect(place).toContainText(text);
     await expectOnlyText(page);

@@ -19,7 +19,7 @@ use std::{env, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 use tracing::Level;
 
 use log::LogFormat;
@@ -27,6 +27,9 @@ use settings::{Flags, Settings, Sources};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Room to check the deepest data against the most involved schema. Only what is used takes memory.
+const STACK_BYTES: usize = 32 << 20;
 
 #[derive(Parser)]
 #[command(version, about, max_term_width = 120)]
@@ -85,6 +88,10 @@ fn main() -> ExitCode {
     }
 }
 
+fn runtime() -> std::io::Result<Runtime> {
+    Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()
+}
+
 fn run(cli: Cli) -> Result<ExitCode> {
     let sources = Sources::gather(cli.settings, env::vars_os())?;
     let settings = Settings::read(&sources)?;
@@ -96,8 +103,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         tracing::warn!("{name} is not a setting and has no effect");
     }
     let result = match cli.command {
-        Command::Serve { dev } => Runtime::new()?.block_on(serve::run(settings, dev)),
-        Command::Demo { exit } => Runtime::new()?.block_on(demo::run(sources, exit)),
+        Command::Serve { dev } => runtime()?.block_on(serve::run(settings, dev)),
+        Command::Demo { exit } => runtime()?.block_on(demo::run(sources, exit)),
         Command::Backup { file } => backup::back_up(&file, &settings),
         Command::Restore { file } => backup::restore(&file, &settings),
         Command::CopyStore { to } => copy_store::run(&to, &settings),

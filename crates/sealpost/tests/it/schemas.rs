@@ -170,19 +170,16 @@ async fn the_most_involved_schemas_allowed_check_the_deepest_data() {
     let server = TestServer::start().await;
     let inwards = json!({"type": "array", "items": {"$ref": "#"}});
     let nested = |core: &str| format!("{}{core}{}", "[".repeat(127), "]".repeat(127));
-    for (index, schema) in [
+    for schema in [
         json!({"allOf": [inwards, inwards]}),
+        json!({"anyOf": [inwards, inwards]}),
         chain(30, |next| next, inwards.clone()),
         chain(30, |next| next.with(json!({"unevaluatedItems": true, "minItems": 0})), inwards.clone()),
         chain(15, |next| json!({"allOf": [next, next]}), inwards.clone()),
         chain(15, |next| json!({"anyOf": [next, next]}), inwards.clone()),
         chain(15, |next| json!({"oneOf": [next, false], "unevaluatedItems": false}), inwards.clone()),
         chain(15, |next| json!({"if": next, "else": false}), inwards.clone()),
-    ]
-    .into_iter()
-    .enumerate()
-    {
-        eprintln!("schema {index} {}", jiff::Timestamp::now());
+    ] {
         set_schema(&server, schema).await.json(200);
         server.send("POST", "/events", event_text(&nested(""))).await.json(202);
         server.send("POST", "/events", event_text(&nested("1"))).await.refuses("data", "schema_violation");

@@ -39,6 +39,10 @@ fn record(user: &store::User, action: &str, address: Option<IpAddr>) -> Record {
 
 fn open_session(tx: &mut WriteTx<'_, '_>, user: &store::User, address: Option<IpAddr>) -> Result<String> {
     record(user, "user.signed_in", address).save(tx)?;
+    issue_session(tx, user)
+}
+
+fn issue_session(tx: &mut WriteTx<'_, '_>, user: &store::User) -> Result<String> {
     Ok(tokens::issue(tx, TokenKind::Session, Token { user: Some(user.id.seq), ..Token::default() })?.0)
 }
 
@@ -142,7 +146,7 @@ impl Service {
                 work.tx.save_user(&user)?;
                 work.tx.delete_tokens_of(id.seq)?;
                 record(&user, "user.password_changed", address).save(work.tx)?;
-                open_session(work.tx, &user, address)
+                issue_session(work.tx, &user)
             })
             .await
     }

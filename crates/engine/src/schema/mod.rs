@@ -1,18 +1,15 @@
 //! Holding an event's data to its type's JSON Schema.
 
+mod cost;
+
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashSet;
-use jsonschema::{PatternOptions, ReferencingError, Registry, ValidationError, Validator, uri};
-use jsonschema_graph::{Position, SchemaGraph};
+use cost::{CHAIN_LENGTH, can_explain, has_long_chain};
+use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
 /// A violation quotes parts of the schema and names of fields, which may be long.
 const QUOTED_CHARS: usize = 300;
-/// Checking takes stack for each subschema that another applies to the same value, at each level of the data.
-const CHAIN_LENGTH: usize = 32;
-/// Stands for the address of a schema that has no `$id`.
-const BASE: &str = "json-schema:///";
 
 pub struct Schema {
     json: Vec<u8>,
@@ -42,8 +39,15 @@ impl Schema {
     }
 
     pub fn check(&self, data: &[u8]) -> Result<(), Violation> {
-        let data = parse(data)?;
-        self.validator()?.validate(&data).map_err(|error| Violation::new(&error, error.masked()))
+        let (validator, value) = (self.validator()?, parse(data)?);
+        if validator.is_valid(&value) {
+            return Ok(());
+        }
+        let error = can_explain(&parse(&self.json)?, &value, data.len()).then(|| validator.validate(&value).err());
+        Err(error.flatten().map_or_else(
+            || Violation::of_whole("the schema has too many alternatives to say where"),
+            |error| Violation::new(&error, error.masked()),
+        ))
     }
 
     pub(crate) fn is(&self, json: &[u8]) -> bool {
@@ -88,18 +92,6 @@ impl Violation {
 
 fn cut(text: impl ToString) -> String {
     text.to_string().chars().take(QUOTED_CHARS).collect()
-}
-
-/// A registry that is given no retriever fetches nothing.
-fn has_long_chain(schema: &Value) -> Result<bool, ReferencingError> {
-    let registry = Registry::new().add(BASE, schema)?.prepare()?;
-    let graph = SchemaGraph::build(registry.resolver(uri::from_str(BASE)?).lookup("#")?)?;
-    let mut reached: HashSet<_> = graph.nodes().collect();
-    for _ in 0..=CHAIN_LENGTH {
-        let edges = reached.iter().flat_map(|node| graph.edges(*node));
-        reached = edges.filter(|edge| edge.position == Position::Instance).map(|edge| edge.target).collect();
-    }
-    Ok(!reached.is_empty())
 }
 
 fn parse(json: &[u8]) -> Result<Value, Violation> {
