@@ -14,7 +14,7 @@ use sealpost_signature::{Format, Message, SigningKey, Wire, generate_secret};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::event_types::{EventType, is_offered, unknown_type};
+use crate::event_types::{EventType, is_offered, unknown_type, without_sample};
 use crate::limiter::network_of;
 use crate::{Caller, Code, Error, Result, Service, fields};
 
@@ -63,8 +63,8 @@ pub struct Guide {
     /// Whether there are allowed networks, and they are open to the reader.
     pub reaches_allowed_networks: bool,
     /// Every type that the reader may simulate: the host's own, and then the built-in ones.
-    pub type_names: Vec<String>,
-    /// The same types, one page of them.
+    pub choices: Vec<EventType>,
+    /// One page of the same types, with their samples and schemas.
     pub types: Vec<EventType>,
 }
 
@@ -140,7 +140,7 @@ impl Service {
             policy: self.engine.policy().clone(),
             allows_development_targets: destinations.allow_development_targets,
             reaches_allowed_networks: reach != Reach::Public && !destinations.allowed_networks.is_empty(),
-            type_names: types.iter().map(|it| it.name.clone()).collect(),
+            choices: types.iter().copied().map(without_sample).collect(),
             types: types.into_iter().skip(page.start).take(page.len()).map(EventType::from).collect(),
         })
     }

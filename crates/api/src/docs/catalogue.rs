@@ -29,7 +29,7 @@ pub fn add(description: &mut Value, guide: &Guide) {
         operation["tags"] = json!(["What receivers get, by type"]);
         description["webhooks"][format!("event:{name}")]["post"] = operation;
     }
-    let (described, all) = (guide.types.len(), guide.type_names.len());
+    let (described, all) = (guide.types.len(), guide.choices.len());
     if let Value::String(text) = &mut description["info"]["description"]
         && described < all
     {

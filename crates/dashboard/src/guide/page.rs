@@ -96,7 +96,7 @@ fn pager(guide: &Guide, view: View) -> Html {
     html! {
         div.actions {
             @if view.page > 0 { (link(view.page - 1, "Previous types")) }
-            @if view.types().end < guide.type_names.len() { (link(view.page + 1, "More types")) }
+            @if view.types().end < guide.choices.len() { (link(view.page + 1, "More types")) }
         }
     }
 }

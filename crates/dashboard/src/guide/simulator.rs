@@ -9,6 +9,8 @@ use crate::ui::{self, Fields, Icon, Tone, text};
 
 pub fn form(guide: &Guide, format: Format, action: &str) -> Html {
     let (fields, secret) = (Fields("simulator"), generate_secret());
+    let mark = |high_volume| if high_volume { " (high volume)" } else { "" };
+    let types = guide.choices.iter().map(|it| (&it.name, format!("{}{}", it.name, mark(it.high_volume))));
     html! {
         p { "Send a sample event to your receiver now. It needs no webhook, and nothing is stored." }
         form.card.padded method="post" action=(action) data-done="" {
@@ -22,7 +24,7 @@ pub fn form(guide: &Guide, format: Format, action: &str) -> Html {
                 }
                 div.send {
                     (fields.input("url", "url", "Your receiver’s URL").placeholder("https://example.com/webhooks").required())
-                    (fields.select("type", "Event type", guide.type_names.iter().map(|name| (name, name))))
+                    (fields.select("type", "Event type", types))
                     button.button.primary { (Icon::Send) "Send sample" }
                 }
             }

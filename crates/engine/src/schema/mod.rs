@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use cost::{CHAIN_LENGTH, can_explain, has_long_chain};
 use jsonschema::{PatternOptions, ValidationError, Validator};
+use serde::Deserialize;
 use serde_json::Value;
 
 /// A violation quotes parts of the schema and names of fields, which may be long.
@@ -94,6 +95,9 @@ fn cut(text: impl ToString) -> String {
     text.to_string().chars().take(QUOTED_CHARS).collect()
 }
 
+/// Its depth was checked when it came in, against a limit one higher than the parser's own.
 fn parse(json: &[u8]) -> Result<Value, Violation> {
-    serde_json::from_slice(json).map_err(|error| Violation::of_whole(format!("it cannot be checked: {error}")))
+    let mut parser = serde_json::Deserializer::from_slice(json);
+    parser.disable_recursion_limit();
+    Value::deserialize(&mut parser).map_err(|error| Violation::of_whole(format!("it cannot be checked: {error}")))
 }

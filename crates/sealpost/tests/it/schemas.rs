@@ -169,7 +169,7 @@ async fn a_schema_that_goes_round_in_a_circle_or_too_far_on_one_value_is_refused
 async fn the_most_involved_schemas_allowed_check_the_deepest_data() {
     let server = TestServer::start().await;
     let inwards = json!({"type": "array", "items": {"$ref": "#"}});
-    let nested = |core: &str| format!("{}{core}{}", "[".repeat(127), "]".repeat(127));
+    let nested = |core: &str| format!("{}{core}{}", "[".repeat(128), "]".repeat(128));
     for schema in [
         json!({"allOf": [inwards, inwards]}),
         json!({"anyOf": [inwards, inwards]}),

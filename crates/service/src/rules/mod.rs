@@ -5,8 +5,8 @@ mod save;
 mod trial;
 
 pub use counts::{CountQuery, Counts};
-use save::stored_definition;
 pub(crate) use save::{check, complete, derived_too_large, save};
+use save::{require_templates_data, stored_definition};
 use sealpost_model::{RESERVED_PREFIX, Right, Scope, Timestamp};
 pub use sealpost_rules::Definition;
 use sealpost_store::{self as store, SortValue, Tx};
@@ -111,8 +111,11 @@ impl Service {
         self.engine
             .change(move |work| {
                 let old = stored_definition(work.tx, owner.as_deref(), &id)?;
-                let definition = complete(work.tx, given, old)?;
+                let definition = complete(work.tx, given, old.clone())?;
                 check(&work.snapshot(), owner.as_deref(), &id, &definition)?;
+                if !caller.can(Right::ManageRules, None) {
+                    require_templates_data(work.tx, &definition, old.as_ref())?;
+                }
                 let record = caller.did("", owner.as_deref(), "");
                 save(work.tx, owner, id, definition, record)
             })

@@ -45,7 +45,22 @@ pub(crate) fn check(
         return Err(Error::invalid("template", "only the instance has templates."));
     }
     let rule = rules::Rule::new(Scope::of_owner(owner), id, definition)?;
-    check_types(snapshot, &rule).map(|()| rule)
+    check_types(snapshot, &rule, definition.enabled == Some(true)).map(|()| rule)
+}
+
+/// The host's own receivers trust what a template's type says, such as whose goal was met. So customers may choose
+/// when it is sent, but not its data.
+pub(super) fn require_templates_data(tx: &mut Tx<'_>, new: &Definition, old: Option<&Definition>) -> Result<()> {
+    let instances = tx.rules_of(None)?.into_iter().map(|stored| Ok(Rule::try_from(stored)?.definition));
+    let mut templates = instances.collect::<Result<Vec<_>>>()?;
+    templates.retain(|it| it.template == Some(true) && it.emit == new.emit);
+    if templates.is_empty() || templates.iter().chain(old).any(|it| (&it.emit, &it.data) == (&new.emit, &new.data)) {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "data",
+        "this type's data is set by its templates. Start from one, and leave its data as it is.",
+    ))
 }
 
 fn template(tx: &mut Tx<'_>, id: &str) -> Result<Definition> {
@@ -54,15 +69,15 @@ fn template(tx: &mut Tx<'_>, id: &str) -> Result<Definition> {
     found.ok_or_else(|| Error::invalid("like", "the instance has no template with this id."))
 }
 
-fn check_types(snapshot: &Snapshot, rule: &rules::Rule) -> Result<()> {
+fn check_types(snapshot: &Snapshot, rule: &rules::Rule, enabled: bool) -> Result<()> {
     let known = |field, name: &str, fits: fn(&store::EventType) -> bool, complaint| {
         let found = snapshot.event_type(name).map(|(_, found)| found).filter(|found| fits(found));
         found.ok_or_else(|| Error::in_field(Code::UnknownEventType, field, complaint))
     };
     let source = known("source", &rule.source, can_be_source, "give one of the catalogue's workspace-scope types.")?;
     known("emit", &rule.emit, can_be_emitted, "give a workspace-scope type that the catalogue marks `derived`.")?;
-    // A derived event is never refused for its schema, so this is the time to tell.
-    if let (Some(schema), Some(sample)) = (snapshot.schema(&rule.emit), &source.sample) {
+    // A derived event is never refused for its schema, so this is the time to tell. Disabling must always work.
+    if let (Some(schema), Some(sample), true) = (snapshot.schema(&rule.emit), &source.sample, enabled) {
         let made = first_event(rule, &Data::new(&String::from_utf8_lossy(sample)), None, source.created_at)?;
         let what = "what it makes of its source's sample breaks the schema of the type that it emits";
         schema.check(made.as_bytes()).map_err(|violation| Error::violation("data", what, violation))?;

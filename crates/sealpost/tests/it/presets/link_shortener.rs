@@ -94,8 +94,10 @@ async fn the_guide_and_the_simulator_are_public_and_three_types_are_marked_high_
 
     let guide = stranger.page("/guide").await;
     let named_last_in = |text: &str| TYPES.into_iter().max_by_key(|name| text.rfind(name)).unwrap();
-    let marked = guide.match_indices(">High volume<").map(|(at, _)| named_last_in(&guide[..at]));
-    assert_eq!(sorted(marked), ["click.received", "page.click", "page.viewed"]);
+    for mark in [">High volume<", " (high volume)</option>"] {
+        let marked = guide.match_indices(mark).map(|(at, _)| named_last_in(&guide[..at]));
+        assert_eq!(sorted(marked), ["click.received", "page.click", "page.viewed"]);
+    }
     assert!(guide.contains("X-Acme-Co-Signature") && TYPES.iter().all(|name| guide.contains(name)));
 
     stranger.post("/simulate", json!({"url": server.receiver.url("/"), "type": "click.spike"})).await.json(200);

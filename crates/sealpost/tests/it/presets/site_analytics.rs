@@ -180,3 +180,19 @@ async fn one_call_keeps_a_goal_in_step() {
 
     assert_eq!(server.events_of("goal.converted").await.len(), 1);
 }
+
+#[tokio::test]
+async fn an_editor_can_neither_forge_another_sites_conversion_nor_be_kept_from_disabling_a_goal() {
+    let (server, owner) = analytics().await;
+    let (_, editor) = owner.add_member(WORKSPACE, "editor").await;
+    let (goal, forged) = (json!({"like": "path-goal"}), json!({"data": {"site_id": "other"}}));
+
+    editor.put(&rule_route("own"), goal.clone().with(forged.clone())).await.refuses("data", "invalid_value");
+    editor.put(&rule_route("own"), goal.clone()).await.json(201);
+    editor.put(&rule_route("own"), forged.clone()).await.refuses("data", "invalid_value");
+
+    server.put(&rule_route("hosts"), goal.with(forged)).await.json(201);
+    server.put("/event-types/goal.converted", json!({"schema": {"required": ["goal_id"]}})).await.json(200);
+    editor.put(&rule_route("hosts"), json!({"enabled": false})).await.json(200);
+    editor.put(&rule_route("hosts"), json!({"enabled": true})).await.refuses("data", "schema_violation");
+}
