@@ -19,6 +19,7 @@ macro_rules! on_both_databases {
 
 mod fixture;
 
+mod checkpoints;
 mod head;
 mod history;
 mod migrations;

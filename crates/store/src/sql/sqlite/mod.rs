@@ -1,7 +1,11 @@
+mod checkpoint;
+
 use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
+use checkpoint::Checkpoints;
+use rusqlite::hooks::Wal;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Statement, ToSql};
 
@@ -28,12 +32,16 @@ impl Sqlite {
             "PRAGMA journal_mode = WAL;
              PRAGMA synchronous = FULL;
              PRAGMA fullfsync = ON;
-             PRAGMA wal_autocheckpoint = 8192;
              PRAGMA journal_size_limit = 134217728;
              PRAGMA cache_size = -16384;
              PRAGMA secure_delete = FAST;
              PRAGMA temp_store = MEMORY;",
         )?;
+        let mut checkpoints = Checkpoints::of(file);
+        connection.wal_hook(Some(move |log: &mut Wal, pages| {
+            checkpoints.after_commit(log, pages);
+            Ok(())
+        }))?;
         Ok(Self(connection))
     }
 }
