@@ -153,10 +153,8 @@ impl Tx<'_> {
             }
             Lead::Status => conditions.and("d.status <> 0 AND d.status <> 3", []),
             Lead::Queue => {
-                tables = "(SELECT event AS e, endpoint AS p FROM deliveries WHERE due_at IS NOT NULL
-                           ORDER BY endpoint, due_at LIMIT 1000000) q CROSS JOIN deliveries d";
-                event = "q.e";
-                conditions.and("d.event = q.e AND d.endpoint = q.p", []);
+                event = "d.event + 0";
+                conditions.and("d.due_at IS NOT NULL", []);
             }
             Lead::Events(column, value) => {
                 (tables, event) = ("events e CROSS JOIN deliveries d", "e.seq");
@@ -171,6 +169,12 @@ impl Tx<'_> {
             .and_some(if matches!(lead, Lead::Status) { "d.status = ?" } else { "d.status + 0 = ?" }, filter.status);
         conditions.and_some("d.type = ?", filter.event_type.as_ref());
         self.narrow_to(filter.period, event, "d.created_at", &mut conditions)?;
+        if matches!(lead, Lead::Queue) {
+            // Asked for them in order of their keys, PostgreSQL would walk all of history to spare itself the sort.
+            let sql = format!("SELECT {COLUMNS} FROM {tables} {conditions} ORDER BY d.endpoint, d.due_at");
+            let place = |row: &DeliveryRow| vec![SortValue::Int(row.key.event.0), SortValue::Int(row.key.endpoint.0)];
+            return Ok(page.select(self.all(&sql, &conditions.parameters, read)?, place));
+        }
         // Neither planner finds a range in a comparison of rows that spans two tables or skips an index's column.
         if let Some(SortValue::Int(seq)) = page.after.iter().flatten().next() {
             conditions.and(&format!("{event} {}= ?", if page.descending { '<' } else { '>' }), values![*seq]);
