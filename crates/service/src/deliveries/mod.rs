@@ -134,7 +134,7 @@ impl Service {
             .read(move |tx| {
                 let filter = filter(tx, &caller, query)?;
                 let page = match paging.sort {
-                    None => paging.page(tx.deliveries(&filter, &paging.keyset)?, |row| key_of(row).into()),
+                    None => paging.page(tx.deliveries(&filter, &paging.keyset)?, DeliveryRow::place),
                     Some(column) => sorted(tx, &filter, &paging, column)?,
                 };
                 let Page { items, next_cursor, covers_newest } = page;
@@ -217,10 +217,6 @@ fn filter(tx: &mut Tx<'_>, caller: &Caller, query: DeliveryQuery) -> Result<Deli
     })
 }
 
-fn key_of(row: &DeliveryRow) -> [SortValue; 2] {
-    [SortValue::Int(row.key.event.0), SortValue::Int(row.key.endpoint.0)]
-}
-
 fn sorted(
     tx: &mut Tx<'_>,
     filter: &DeliveryFilter,
@@ -231,7 +227,7 @@ fn sorted(
     let after = anchor.clone().map(|anchor| vec![anchor, SortValue::Int(i64::MAX)]);
     let newest = tx.deliveries(filter, &Keyset { descending: true, after, limit: limits::SORTED_HISTORY })?;
     let anchor = anchor.unwrap_or(SortValue::Int(newest.first().map_or(Seq(0), |row| row.key.event).0));
-    let place = |row: &DeliveryRow| [column(row)].into_iter().chain(key_of(row)).chain([anchor.clone()]).collect();
+    let place = |row: &DeliveryRow| [column(row)].into_iter().chain(row.place()).chain([anchor.clone()]).collect();
     let page = paging.page(paging.keyset.select(newest, place), place);
     Ok(Page { covers_newest: Some(limits::SORTED_HISTORY), ..page })
 }

@@ -17,6 +17,13 @@ pub struct DeliveryRow {
     pub created_at: Timestamp,
 }
 
+impl DeliveryRow {
+    /// In the order of keys, as a cursor holds it.
+    pub fn place(&self) -> Vec<SortValue> {
+        vec![SortValue::Int(self.key.event.0), SortValue::Int(self.key.endpoint.0)]
+    }
+}
+
 /// A delivery with its public ids and its owner.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Delivery {
@@ -172,8 +179,7 @@ impl Tx<'_> {
         if matches!(lead, Lead::Queue) {
             // Asked for them in order of their keys, PostgreSQL would walk all of history to spare itself the sort.
             let sql = format!("SELECT {COLUMNS} FROM {tables} {conditions} ORDER BY d.endpoint, d.due_at");
-            let place = |row: &DeliveryRow| vec![SortValue::Int(row.key.event.0), SortValue::Int(row.key.endpoint.0)];
-            return Ok(page.select(self.all(&sql, &conditions.parameters, read)?, place));
+            return Ok(page.select(self.all(&sql, &conditions.parameters, read)?, DeliveryRow::place));
         }
         // Neither planner finds a range in a comparison of rows that spans two tables or skips an index's column.
         if let Some(SortValue::Int(seq)) = page.after.iter().flatten().next() {
