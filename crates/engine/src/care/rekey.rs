@@ -37,6 +37,10 @@ impl Work<'_, '_, '_> {
 
     /// Seals the next endpoints' secrets anew, and gives the last of them. After the last slice the old key is dropped.
     fn reseal(&mut self, after: Seq) -> Result<Option<Seq>> {
+        // The caretaker may have changed since this began, and the new one have finished.
+        if !matches!(&self.tx.master_key_checks()?[..], [_, .., newest] if *newest == self.vault().current_check()) {
+            return Ok(None);
+        }
         let page = Keyset { after: Some(vec![SortValue::Int(after.0)]), ..Keyset::first(SLICE_ROWS / 10, false) };
         let endpoints = self.tx.endpoints(&EndpointFilter::default(), EndpointSort::CreatedAt, &page)?;
         let (vault, last) = (self.vault(), endpoints.last().map(|endpoint| endpoint.id.seq));
@@ -55,5 +59,38 @@ impl Work<'_, '_, '_> {
             })?;
         }
         Ok(last)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use sealpost_store::{AuditFilter, Location};
+    use tokio::sync::mpsc::unbounded_channel;
+
+    use super::*;
+    use crate::node::Node;
+    use crate::{CarePolicy, Clock, MasterKeys, Vault};
+
+    #[test]
+    fn a_change_that_two_caretakers_began_is_finished_once() {
+        let directory = tempfile::tempdir().unwrap();
+        let location = Location::Sqlite(directory.path().into());
+        let key = |byte| BASE64_STANDARD.encode([byte; 32]).parse().ok();
+        Vault::open(&location, key(1)).unwrap();
+        let (store, vault) = Vault::open(&location, MasterKeys { current: key(2), previous: key(1) }).unwrap();
+        let mut connection = store.connect().unwrap();
+        let node = |()| Node::new(None, CarePolicy::default(), Clock::system(), vault.clone(), unbounded_channel().0);
+        let nodes = [(); 2].map(node);
+
+        for node in &nodes {
+            assert!(node.transact(&mut connection, |work| work.adopt_master_key()).unwrap());
+        }
+        for node in &nodes {
+            assert_eq!(node.transact(&mut connection, |work| work.reseal(Seq(0))).unwrap(), None);
+        }
+
+        let entries = connection.read(|tx| tx.audit_entries(&AuditFilter::default(), &Keyset::first(9, false)));
+        assert_eq!(Vec::from_iter(entries.unwrap().into_iter().map(|it| it.deed.action)), ["master_key.changed"]);
     }
 }
